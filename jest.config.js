@@ -10,6 +10,8 @@ export default {
   roots: ['apps', 'libs', 'examples', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
+  globalSetup: '<rootDir>/test/support/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^(\\.{1,2}/.*)\\.js$': '$1',
@@ -17,7 +19,11 @@ export default {
     '^@app/(cli|trigger|flow-runner)$': '<rootDir>/apps/$1/src/index.ts',
     '^@app/(.*)$': '<rootDir>/libs/$1/src/index.ts',
   },
-  // Fastify plugins require() these ES modules, which Jest allows only from Node 24.9.
-  transformIgnorePatterns: ['/node_modules/(?!(.*/)?(path-to-regexp|content-disposition|cookie)/)'],
+  transformIgnorePatterns: [
+    // Fastify plugins require() these ES modules, which Jest allows only from Node 24.9.
+    '/node_modules/(?!(.*/)?(path-to-regexp|content-disposition|cookie)/)',
+    // Jest would turn the global setup into CommonJS.
+    '/test/support/global-',
+  ],
   transform: { '\\.[tj]s$': ['@swc/jest', swc] },
 };
