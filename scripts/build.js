@@ -1,0 +1,38 @@
+// Brings node_modules and dist up to date, and does nothing when they are. Uses only Node, as it runs before any install.
+//   --force      builds even if no source has changed
+//   --dist-only  leaves node_modules alone if dist is current, so `npm ci --omit=dev` after a build stays lean
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { installIfStale, runOrExit } from './install.js';
+
+const STAMP = 'dist/.sources-hash';
+const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json', 'nest-cli.json'];
+
+const { values: flags } = parseArgs({ options: { force: { type: 'boolean' }, 'dist-only': { type: 'boolean' } } });
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const hash = hashSources();
+const stale = flags.force || !existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== hash;
+
+if (stale || !flags['dist-only']) installIfStale();
+if (stale) {
+  console.error('Building...');
+  runOrExit('node_modules/.bin/nest', ['build']);
+  for (const bin of Object.values(JSON.parse(readFileSync('package.json', 'utf8')).bin)) chmodSync(bin, 0o755);
+  writeFileSync(STAMP, hash);
+}
+
+function hashSources() {
+  const sources = ['apps', 'libs', 'examples']
+    .flatMap((group) => readdirSync(group).map((project) => join(group, project, 'src')))
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
+    .filter((file) => !file.endsWith('.spec.ts') && statSync(file, { throwIfNoEntry: false })?.isFile());
+
+  const digest = createHash('sha256');
+  for (const file of [...SETTINGS, ...sources.sort()]) digest.update(`${file}\0`).update(readFileSync(file));
+  return digest.digest('hex');
+}
