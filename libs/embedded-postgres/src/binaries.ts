@@ -5,12 +5,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import type { Account } from './account.js';
 import { run } from './run.js';
+import { startWatchdog } from './watchdog.js';
 
 export interface Binaries {
   initdb: string;
   postgres: string;
-  /** The folder to remove after use, if the binaries had to be copied. */
-  copy?: string;
+  /** Present if the binaries had to be copied. */
+  removeCopy?: () => Promise<void>;
 }
 
 /** Finds binaries that the account can run: the installed ones, or else a copy in a place that it can reach. */
@@ -27,13 +28,15 @@ export async function findBinaries(account: Account): Promise<Binaries> {
   for (const parent of ['/var/cache', '/var/tmp', tmpdir()]) {
     const copy = await mkdtemp(join(parent, 'headrace-postgres-')).catch(() => undefined);
     if (!copy) continue;
+    const callOffWatchdog = startWatchdog('rm', '-rf', copy);
+    const removeCopy = () => rm(copy, { recursive: true, force: true }).then(callOffWatchdog);
     try {
       await cp(join(installed, 'native'), join(copy, 'native'), { recursive: true, verbatimSymlinks: true });
       await run('chmod', ['-R', 'u+w,a+rX,go-w', copy]);
-      return { ...(await prepare(copy, account)), copy };
+      return { ...(await prepare(copy, account)), removeCopy };
     } catch (error) {
       failure = error;
-      await rm(copy, { recursive: true, force: true });
+      await removeCopy();
     }
   }
   throw new Error(`its binaries do not run here. Set DATABASE_URL to use another server.\n${String(failure)}`);

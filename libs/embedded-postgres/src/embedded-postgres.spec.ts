@@ -148,11 +148,9 @@ onLinux('replaces a server whose product and watchdog were both killed', async (
   const url = await product.nextLine();
   await query(url, WRITE);
   const children = fs.readFileSync(`/proc/${product.pid}/task/${product.pid}/children`, 'utf8').trim().split(' ');
-  const watchdog = children.map(Number).find((pid) => pid !== serverPid());
-  const copiedBinaries = fs.readFileSync(`/proc/${watchdog}/cmdline`, 'utf8').split('\0').at(-2);
-  if (copiedBinaries) cleanups.push(() => fs.rmSync(copiedBinaries, { recursive: true }));
+  const watchdog = children.find((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('\0kill\0'));
 
-  process.kill(watchdog, 'SIGKILL');
+  process.kill(Number(watchdog), 'SIGKILL');
   await product.kill();
 
   await query(url, 'SELECT');

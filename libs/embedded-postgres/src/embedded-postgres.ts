@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { accountFor } from './account.js';
 import { findBinaries } from './binaries.js';
@@ -37,8 +37,7 @@ export async function startEmbeddedPostgres(options: EmbeddedPostgresOptions): P
 
     const account = await accountFor(cluster);
     const binaries = await findBinaries(account);
-    const { copy } = binaries;
-    if (copy) cleanups.push(() => rm(copy, { recursive: true, force: true }));
+    if (binaries.removeCopy) cleanups.push(binaries.removeCopy);
 
     if (existsSync(cluster)) await stopLeftoverServer(cluster);
     else await createCluster(cluster, binaries, account);

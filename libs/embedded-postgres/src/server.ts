@@ -56,7 +56,7 @@ async function tryToStart({ cluster, binaries, account, logFile, settings }: Ser
   const child = launch({ program: binaries.postgres, args, folder: cluster, account, output: log });
   closeSync(log);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const exited = once(child, 'exit').then(startWatchdog(child.pid, binaries.copy));
+  const exited = once(child, 'exit').then(startWatchdog('kill', '-INT', String(child.pid)));
 
   const stop = async () => {
     child.ref();

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 
 // Only this process holds the other end of the pipe, so end of input means that it is gone, however it ended.
-const SCRIPT = 'read -r _ || { kill -INT "$1"; [ -z "$2" ] || rm -rf "$2"; }';
+const SCRIPT = 'read -r _ || "$@"';
 
-/** Shuts the server down and removes its copied binaries if this process dies. Returns a function that calls it off. */
-export function startWatchdog(serverPid: number, copiedBinaries = ''): () => void {
-  const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'headrace-watchdog', String(serverPid), copiedBinaries], {
+/** Runs a command if this process dies, even by SIGKILL. Returns a function that calls it off. */
+export function startWatchdog(...command: string[]): () => void {
+  const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'headrace-watchdog', ...command], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
