@@ -18,7 +18,7 @@ export interface Parameter<T> {
 }
 
 export interface Definition {
-  parameters: readonly Parameter<unknown>[];
+  parameters: ParameterList;
   run: (...args: unknown[]) => Value;
   /** `run` gets the scope's NOW ahead of its arguments. */
   readsClock?: true;
@@ -26,13 +26,13 @@ export interface Definition {
 
 export type FunctionTable = Record<string, Definition>;
 
-type Parameters<A extends unknown[]> = { [K in keyof A]: Parameter<A[K]> };
+type ParameterList = readonly Parameter<unknown>[];
 
-export function define<A extends unknown[]>(
-  parameters: [...Parameters<A>],
-  run: (...args: NoInfer<A>) => Value,
-): Definition {
-  return { parameters, run: run as Definition['run'] };
+/** What `run` receives for a list of parameters. */
+type Arguments<P extends ParameterList> = { [K in keyof P]: P[K] extends Parameter<infer T> ? T : never };
+
+export function define<P extends ParameterList>(parameters: [...P], run: (...args: Arguments<P>) => Value): Definition {
+  return { parameters, run: run as unknown as Definition['run'] };
 }
 
 /** A function of any number of values, at least `min`. */
@@ -42,13 +42,13 @@ export function defineVariadic(min: number, run: (values: Value[]) => Value): De
 }
 
 /** A function of the current time, which comes from the scope so that evaluation stays pure. */
-export function defineWithClock<A extends unknown[]>(
-  parameters: [...Parameters<A>],
-  run: (now: DateTime, ...args: NoInfer<A>) => Value,
+export function defineWithClock<P extends ParameterList>(
+  parameters: [...P],
+  run: (now: DateTime, ...args: Arguments<P>) => Value,
 ): Definition {
   const checked = (now: unknown, ...args: unknown[]) => {
     if (!(now instanceof DateTime)) throw evaluationError('The current time is not available here');
-    return run(now.toInstant(), ...(args as A));
+    return run(now.toInstant(), ...(args as unknown as Arguments<P>));
   };
   return { parameters, run: checked, readsClock: true };
 }

@@ -49,7 +49,9 @@ export function contains(node: Node, type: Node['type']): boolean {
   return node.type === type || childrenOf(node).some((child) => contains(child, type));
 }
 
+/** A measure of the work in one evaluation: the nodes, and the length of their text. */
 export function sizeOf(node: Node): number {
+  if (node.type === 'Literal' && typeof node.value === 'string') return 1 + (node.value.length >> 2);
   return childrenOf(node).reduce((size, child) => size + sizeOf(child), 1);
 }
 

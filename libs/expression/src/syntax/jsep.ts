@@ -2,12 +2,7 @@ import jsep from 'jsep';
 import type { Node } from './ast.js';
 
 /** The part of jsep's parser class that we build on. Its own typings leave the class out. */
-declare class JsepParser {
-  static binary_ops: Record<string, number>;
-  static max_binop_len: number;
-  static right_associative: Set<string>;
-
-  constructor(source: string);
+interface JsepParser {
   readonly expr: string;
   readonly char: string;
   index: number;
@@ -22,7 +17,14 @@ declare class JsepParser {
   throwError(message: string): never;
 }
 
-export const Jsep = (jsep as unknown as { Jsep: typeof JsepParser }).Jsep;
+interface JsepClass {
+  new (source: string): JsepParser;
+  binary_ops: Record<string, number>;
+  max_binop_len: number;
+  right_associative: Set<string>;
+}
+
+export const { Jsep } = jsep as unknown as { Jsep: JsepClass };
 
 /** Runs `parse` with our operators. jsep keeps them in statics, which the host application may rely on too. */
 export function withOperators<T>(precedence: Record<string, number>, parse: () => T): T {

@@ -9,7 +9,7 @@ const MAX_UNITS = 1e15;
 const MAX_FAST_PLACES = 10;
 
 const QUOTIENT_DIGITS = 16;
-/** What a root, or a power too long to keep whole, is rounded to. */
+/** What a power too long to keep whole is rounded to. */
 const INEXACT_DIGITS = 34;
 
 /** The decimal places that `x` prints with, or -1 if it is too long for the fast paths. */
