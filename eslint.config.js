@@ -8,6 +8,7 @@ const LAYERS = [
   'apps/cli',
   'apps/trigger',
   'apps/flow-runner',
+  'libs/service',
   'libs/sdk',
   'libs/runtime',
   'libs/nodes',
@@ -15,6 +16,7 @@ const LAYERS = [
   'libs/store',
   'libs/data',
   'libs/embedded-postgres',
+  'libs/background',
   'libs/engine',
   'libs/expression',
 ];

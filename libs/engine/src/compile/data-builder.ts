@@ -1,0 +1,141 @@
+import { hasPlaceholder, isEmpty, type Value, type ValueObject } from '@app/expression';
+import { HeadraceError } from '../errors.js';
+import { coerce } from '../model/field-value.js';
+import { modelOf, selectFields, type Field, type Model, type Models } from '../model/model.js';
+import { compileAssignment } from '../query/assignment.js';
+import { parseFilter } from '../query/filter-syntax.js';
+import { compileFilter, type ValueSource } from '../query/filter.js';
+import { compileOrders } from '../query/orders.js';
+import { allOf, Bindings, type Condition, type Statement, type StatementResult } from '../query/statement.js';
+import type { Run } from '../run/run.js';
+import type { FlowEffects } from './compiled-flow.js';
+import type { DataScope } from './data-scope.js';
+import type { NodeBuilder } from './node-builder.js';
+
+export interface DataEnvironment {
+  readonly models: Models;
+  /** The model of the flow's triggers, if they share one. */
+  readonly sourceModel?: string;
+  readonly dataScope: DataScope;
+  readonly effects: FlowEffects;
+}
+
+export type DataAccess = (run: Run) => Promise<StatementResult>;
+
+interface Selection {
+  filters?: Value;
+  pkVariable?: string;
+}
+
+const NOTHING: StatementResult = { count: 0, rows: [] };
+
+/** Turns a data node's parameters into a statement, inside the flow's `dataScope`. */
+export class DataBuilder {
+  constructor(
+    private readonly flow: DataEnvironment,
+    private readonly build: NodeBuilder,
+  ) {}
+
+  /** Throws if it is unknown, since nothing else about the node can be checked then. */
+  model(name: string | undefined): Model {
+    const known = name ?? this.flow.sourceModel;
+    if (known === undefined)
+      throw new HeadraceError('UNKNOWN_MODEL', 'modelName is needed, as the triggers do not name one model');
+    return modelOf(this.flow.models, known);
+  }
+
+  fields(model: Model, names: readonly string[] | undefined): Field[] {
+    const known = names?.filter((name) => this.build.at('fields').attempt(() => selectFields(model, [name])));
+    return selectFields(model, known);
+  }
+
+  read(model: Model, query: { fields: readonly Field[]; filters?: Value; orders?: Value; limit: number }): DataAccess {
+    const bindings = new Bindings<Run>();
+    const where = allOf(this.filter(model, query.filters, bindings, 'read'), this.scope(model, bindings, 'read'));
+    const orders = this.build.at('orders').attempt(() => compileOrders(model, query.orders)) ?? [];
+    return this.access(
+      { kind: 'read', model, slots: bindings.slots, where, orders, fields: query.fields, limit: query.limit },
+      bindings,
+    );
+  }
+
+  count(model: Model, query: { filters?: Value; atMost?: number }): DataAccess {
+    const bindings = new Bindings<Run>();
+    const where = allOf(this.filter(model, query.filters, bindings, 'read'), this.scope(model, bindings, 'read'));
+    return this.access({ kind: 'count', model, slots: bindings.slots, where, atMost: query.atMost }, bindings);
+  }
+
+  insert(model: Model, rowTemplate: ValueObject): DataAccess {
+    const bindings = new Bindings<Run>();
+    const assignments = this.assignments(model, rowTemplate, bindings, 'insert');
+    const check = this.scope(model, bindings, 'write');
+    return this.access({ kind: 'insert', model, slots: bindings.slots, assignments, check }, bindings);
+  }
+
+  /** An update if there is a `rowTemplate`, else a delete. With no key in `pkVariable` it does nothing. */
+  change(model: Model, { filters, pkVariable }: Selection, rowTemplate?: ValueObject): DataAccess {
+    const bindings = new Bindings<Run>();
+    const keys = pkVariable === undefined ? undefined : this.build.variable('pkVariable', pkVariable);
+    const faultsBefore = this.build.at().faults.length;
+    const selected = allOf(keys && this.byKey(model, keys, bindings), this.filter(model, filters, bindings, 'write'));
+    if (!selected && this.build.at().faults.length === faultsBefore) {
+      this.build.at().fault('UNBOUNDED_WRITE', 'This would change every row', 'Give pkVariable, filters or both.');
+    }
+    const scope = this.scope(model, bindings, 'write');
+    const assignments = rowTemplate ? this.assignments(model, rowTemplate, bindings, 'update') : [];
+    const access = this.access(
+      {
+        kind: rowTemplate ? 'update' : 'delete',
+        model,
+        slots: bindings.slots,
+        where: allOf(selected, scope),
+        assignments,
+        check: rowTemplate && scope,
+      },
+      bindings,
+    );
+    return keys ? (run) => (isEmpty(keys(run)) ? Promise.resolve(NOTHING) : access(run)) : access;
+  }
+
+  private byKey(model: Model, keys: (run: Run) => Value, bindings: Bindings<Run>): Condition | undefined {
+    const [field, ...others] = model.key;
+    if (!field || others.length > 0) {
+      this.build
+        .at('pkVariable')
+        .fault('INVALID_PROPERTY', `${model.name} has no single-column primary key`, 'Use filters.');
+      return undefined;
+    }
+    const getter = (run: Run) => [keys(run)].flat().flatMap((key) => (key === null ? [] : [coerce(field, key)]));
+    return { kind: 'in', field, negated: false, slot: bindings.add({ type: field.type, list: true }, getter) };
+  }
+
+  private source(param: string): ValueSource<Run> {
+    return {
+      template: (value) => (hasPlaceholder(value) ? this.build.template(param, value) : undefined),
+      variable: (name) => this.build.expression(param, name),
+    };
+  }
+
+  private filter(model: Model, filters: Value | undefined, bindings: Bindings<Run>, purpose: 'read' | 'write') {
+    const target = { model, bindings, purpose, source: this.source('filters') };
+    return this.build.at('filters').attempt(() => compileFilter(parseFilter(filters), target));
+  }
+
+  private scope(model: Model, bindings: Bindings<Run>, purpose: 'read' | 'write') {
+    const target = { model, bindings, purpose, source: this.source('modelName') };
+    return this.build.at('modelName').attempt(() => compileFilter(this.flow.dataScope.filterFor(model), target));
+  }
+
+  private assignments(model: Model, rowTemplate: ValueObject, bindings: Bindings<Run>, kind: 'insert' | 'update') {
+    return Object.entries(rowTemplate).flatMap(([name, template]) => {
+      const param = `rowTemplate.${name}`;
+      const target = { model, bindings, kind, source: this.source(param) };
+      return this.build.at(param).attempt(() => compileAssignment(name, template, target)) ?? [];
+    });
+  }
+
+  private access(statement: Statement, bindings: Bindings<Run>): DataAccess {
+    this.flow.effects.statements.push(statement);
+    return (run) => run.host.execute(statement, bindings.bind(run));
+  }
+}

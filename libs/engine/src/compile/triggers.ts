@@ -1,0 +1,109 @@
+import { compileExpression, type Expression } from '@app/expression';
+import type { EventType, FlowDocument, TriggerDocument } from '../document/flow-document.js';
+import { fieldOf, modelOf, type Model, type Models } from '../model/model.js';
+import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
+import type { CompiledTrigger, RowOperation } from './compiled-flow.js';
+import type { Diagnostics } from './diagnostics.js';
+
+const OPERATIONS: Partial<Record<EventType, readonly RowOperation[]>> = {
+  CreateEvent: ['create'],
+  UpdateEvent: ['update'],
+  CreateOrUpdate: ['create', 'update'],
+  DeleteEvent: ['delete'],
+  ChangedEvent: ['create', 'update', 'delete'],
+};
+
+// A condition may say `status` for `TriggerParams.status`.
+const resolveName = (name: string) => (CONTEXT_NAMES.includes(name) ? [name] : ['TriggerParams', name]);
+
+/** The row's fields that a condition names. `undefined` in the list stands for the row as a whole. */
+const fieldsNamedBy = (condition: Expression | undefined): (string | undefined)[] => [
+  ...new Set(condition?.references.filter(([name]) => ROW_NAMES.includes(name!)).map(([, field]) => field)),
+];
+
+function checkRowModel(trigger: TriggerDocument, model: Model | undefined, diagnostics: Diagnostics): void {
+  if (trigger.sourceModel === undefined) {
+    diagnostics.fault(
+      'INVALID_TRIGGER',
+      `${trigger.eventType} needs a sourceModel`,
+      'Name the model whose rows it watches.',
+    );
+  } else if (model?.key.length === 0) {
+    diagnostics.fault(
+      'INVALID_TRIGGER',
+      `${model.name} has no primary key`,
+      'Row triggers need a table with a primary key.',
+    );
+  }
+}
+
+function watchedFields(
+  flow: FlowDocument,
+  trigger: TriggerDocument,
+  condition: Expression | undefined,
+  diagnostics: Diagnostics,
+) {
+  if (trigger.sourceFields?.length) {
+    if (trigger.eventType === 'UpdateEvent' || trigger.eventType === 'CreateOrUpdate') return trigger.sourceFields;
+    diagnostics
+      .at(['sourceFields'])
+      .warn(
+        'IGNORED_PROPERTY',
+        `${trigger.eventType} ignores sourceFields`,
+        'They apply to UpdateEvent and CreateOrUpdate.',
+      );
+  }
+  if (trigger.everyUpdate ?? flow.flowType === 'ValidationFlow') return [];
+  const named = fieldsNamedBy(condition);
+  return named.every((field) => field !== undefined) ? named : [];
+}
+
+function compileTrigger(
+  flow: FlowDocument,
+  trigger: TriggerDocument,
+  models: Models,
+  diagnostics: Diagnostics,
+): CompiledTrigger {
+  const { id, key, eventType, active, sourceModel, sourceFields = [], triggerCondition = '' } = trigger;
+  const faultsBefore = diagnostics.faults.length;
+  const operations = OPERATIONS[eventType] ?? [];
+  const model =
+    sourceModel === undefined ? undefined : diagnostics.at(['sourceModel']).attempt(() => modelOf(models, sourceModel));
+  const atCondition = diagnostics.at(['triggerCondition']);
+  const condition = triggerCondition.trim()
+    ? atCondition.attempt(() => compileExpression(triggerCondition, { resolveName }))
+    : undefined;
+
+  if (operations.length > 0) checkRowModel(trigger, model, diagnostics);
+  if (operations.length > 0 && model) {
+    for (const field of sourceFields) diagnostics.at(['sourceFields']).attempt(() => fieldOf(model, field));
+    for (const field of fieldsNamedBy(condition))
+      if (field !== undefined) atCondition.attempt(() => fieldOf(model, field));
+  }
+  return {
+    id,
+    key,
+    eventType,
+    active,
+    model,
+    faulty: diagnostics.faults.length > faultsBefore,
+    modelName: sourceModel,
+    operations,
+    watchedFields: watchedFields(flow, trigger, condition, diagnostics),
+    condition: condition && ((context) => condition.evaluate(context)),
+  };
+}
+
+export function compileTriggers(flow: FlowDocument, models: Models, root: Diagnostics): CompiledTrigger[] {
+  const names = new Set<string>();
+  return flow.triggerList.map((trigger, index) => {
+    const diagnostics = root.at(['triggerList', index]);
+    for (const name of [trigger.id, trigger.key]) {
+      if (name === undefined) continue;
+      if (names.has(name))
+        diagnostics.fault('DUPLICATE_TRIGGER', `Two triggers are called "${name}"`, 'Give each its own key and id.');
+      names.add(name);
+    }
+    return compileTrigger(flow, trigger, models, diagnostics);
+  });
+}

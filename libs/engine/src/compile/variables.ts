@@ -1,0 +1,81 @@
+import { compileExpression, getPath, type Evaluator } from '@app/expression';
+import { suggest } from '../errors.js';
+import type { Model } from '../model/model.js';
+import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
+import type { Run } from '../run/run.js';
+import type { Diagnostics } from './diagnostics.js';
+import type { Graph, Vertex } from './graph.js';
+
+/** The place of an expression in a flow, which decides the nodes whose results it can read. */
+export interface Vantage {
+  readonly vertex: Vertex;
+  /** True for an exception policy or an outgoing edge, which see the node's own result. */
+  readonly afterNode: boolean;
+  readonly diagnostics: Diagnostics;
+  /** Receives every path that is read. */
+  readonly inputs: (readonly string[])[];
+}
+
+/** Compiles the expressions of one flow, and checks that every name in them will exist when they run. */
+export class Variables {
+  /** The properties of a variable, where they are known. */
+  private readonly shapes = new Map<string, readonly string[]>();
+
+  /** `rowModels` is undefined if some trigger passes parameters that are not a row. */
+  constructor(
+    private readonly graph: Graph,
+    rowModels: readonly Model[] | undefined,
+  ) {
+    if (!rowModels?.length) return;
+    const fields = [...new Set(rowModels.flatMap((model) => [...model.fields.keys()]))];
+    for (const name of ROW_NAMES) this.shapes.set(name, fields);
+  }
+
+  declareShape({ ref }: Vertex, properties: readonly string[]): void {
+    this.shapes.set(ref, properties);
+  }
+
+  /** The content of `{{ }}`, where digits alone name a node if one has that id. */
+  placeholder(source: string, vantage: Vantage): Evaluator<Run> {
+    return this.expression(/^\d+$/.test(source) && this.graph.named.has(source) ? `#${source}` : source, vantage);
+  }
+
+  expression(source: string, vantage: Vantage): Evaluator<Run> {
+    const resolveName = (name: string) => [this.graph.named.get(name)?.ref ?? name];
+    const compiled = vantage.diagnostics.attempt(() => compileExpression(source, { resolveName }));
+    if (!compiled) return () => null;
+    const { references, isPath } = compiled;
+    for (const path of new Map(references.map((path) => [path.slice(0, 2).join('.'), path])).values())
+      this.check(path, vantage);
+    vantage.inputs.push(...references);
+
+    if (isPath) return (run) => compiled.evaluate(run.state.context);
+    return ({ state: { context }, secrets }) => {
+      const value = compiled.evaluate(context);
+      // What is computed from a secret is a secret.
+      if (!secrets.isEmpty && references.some((path) => secrets.occurIn(getPath(context, path)))) secrets.add(value);
+      return value;
+    };
+  }
+
+  private check([name = '', property]: readonly string[], { vertex, afterNode, diagnostics }: Vantage): void {
+    const producer = this.graph.named.get(name);
+    if (!producer && !CONTEXT_NAMES.includes(name)) {
+      const hint = this.shapes.get('TriggerParams')?.includes(name)
+        ? `Write TriggerParams.${name} for the row's field.`
+        : suggest(name, [...CONTEXT_NAMES, ...[...vertex.ancestors].flatMap(({ node }) => node.key ?? node.id ?? [])]);
+      return diagnostics.fault('UNKNOWN_VARIABLE', `Unknown variable "${name}"`, hint);
+    }
+    if (producer && !vertex.ancestors.has(producer) && !(afterNode && producer === vertex)) {
+      return diagnostics.fault(
+        'UNKNOWN_VARIABLE',
+        `The node "${name}" has not run at this point`,
+        'Read only the results of nodes that lead to this one.',
+      );
+    }
+    const shape = this.shapes.get(name);
+    if (shape && property !== undefined && !shape.includes(property)) {
+      diagnostics.fault('UNKNOWN_FIELD', `${name} has no field "${property}"`, suggest(property, shape));
+    }
+  }
+}

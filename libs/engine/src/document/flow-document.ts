@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.js';
+import { EXCEPTION_SIGNALS } from '../node/outcome.js';
+import { idSchema, objectSchema, strictObject, textOrNumber, valueSchema, withoutNulls } from './schema-parts.js';
+
+export const FLOW_TYPES = ['AutomatedFlow', 'FormFlow', 'ValidationFlow', 'OnchangeFlow', 'AgentFlow'] as const;
+export const EVENT_TYPES = [
+  'CreateEvent',
+  'UpdateEvent',
+  'CreateOrUpdate',
+  'DeleteEvent',
+  'ChangedEvent',
+  'ApiEvent',
+  'SubflowEvent',
+] as const;
+export const EXCEPTION_TYPES = [
+  'ResultIsEmpty',
+  'ResultIsEmptyOrZero',
+  'ResultIsNotEmpty',
+  'ResultIsFalse',
+  'ResultIsTrue',
+] as const;
+
+export type EventType = (typeof EVENT_TYPES)[number];
+
+/** Properties of stored rows that an exported document carries, and that mean nothing on the way back in. */
+export const BOOKKEEPING = [
+  'flowId',
+  'ordinal',
+  'publishedVersionId',
+  'createdTime',
+  'createdId',
+  'createdBy',
+  'updatedTime',
+  'updatedId',
+  'updatedBy',
+];
+
+const label = (maxLength: number) =>
+  z
+    .string()
+    .max(maxLength)
+    .refine((text) => !text.includes('\0') && text.isWellFormed(), 'Must be valid Unicode text without NUL characters');
+const expression = label(100_000);
+
+export const triggerSchema = strictObject({
+  id: idSchema.optional(),
+  key: label(64)
+    .refine((key) => /\D/.test(key), 'A key of digits alone would read as an id')
+    .optional(),
+  name: label(64).optional(),
+  eventType: z.enum(EVENT_TYPES),
+  sourceModel: label(64).optional(),
+  sourceFields: z.array(label(200)).optional(),
+  triggerCondition: expression.optional(),
+  everyUpdate: z.boolean().optional(),
+  active: z.boolean().default(true),
+});
+
+export const exceptionPolicySchema = z.preprocess(
+  withoutNulls,
+  strictObject({
+    exceptionWhen: z.enum(EXCEPTION_TYPES),
+    exceptionSignal: z.enum(EXCEPTION_SIGNALS),
+    exceptionMessage: z.string().optional(),
+  }),
+);
+
+export const nodeSchema = strictObject({
+  id: idSchema.optional(),
+  key: label(64)
+    .regex(/^[A-Za-z][A-Za-z0-9_-]*$/, 'A key is a letter followed by letters, digits, "_" or "-"')
+    .optional(),
+  name: label(64).optional(),
+  description: label(256).optional(),
+  nodeType: label(64),
+  sequence: z.int32().default(1),
+  stageId: idSchema.optional(),
+  parentId: idSchema.optional(),
+  childNodes: z.array(valueSchema).optional(),
+  nodeCondition: expression.optional(),
+  nodeParams: objectSchema.default({}),
+  exceptionPolicy: exceptionPolicySchema.optional(),
+  position: valueSchema.optional(),
+});
+
+export const edgeSchema = strictObject({
+  id: idSchema.optional(),
+  label: label(64).optional(),
+  source: textOrNumber.optional(),
+  target: textOrNumber.optional(),
+  sourceId: idSchema.optional(),
+  targetId: idSchema.optional(),
+  condition: expression.optional(),
+});
+
+export const configSchema = strictObject({
+  id: idSchema.optional(),
+  name: label(64).refine((name) => name.trim() !== '', 'Cannot be blank'),
+  description: label(256).optional(),
+  flowType: z.enum(FLOW_TYPES).default('AutomatedFlow'),
+  layoutType: z.enum(['Vertical Automatic', 'Horizontal Automatic', 'Manual Layout']).optional(),
+  version: textOrNumber.pipe(label(64)).optional(),
+  sync: z.boolean().default(false),
+  rollbackOnFail: z.boolean().default(true),
+  debugMode: z.boolean().default(false),
+  readonly: z.boolean().default(false),
+  active: z.boolean().default(true),
+  dataScope: valueSchema.optional(),
+  triggerList: z.array(valueSchema).max(LIMITS.triggersPerFlow).default([]),
+  nodeList: z.array(valueSchema).max(LIMITS.nodesPerFlow).default([]),
+  edgeList: z.array(valueSchema).max(LIMITS.edgesPerFlow).default([]),
+});
+
+export const flowDocumentSchema = configSchema.extend({
+  triggerList: z.array(triggerSchema).default([]),
+  nodeList: z.array(nodeSchema).default([]),
+  edgeList: z.array(edgeSchema).default([]),
+});
+
+export type TriggerDocument = z.output<typeof triggerSchema>;
+export type NodeDocument = z.output<typeof nodeSchema>;
+export type EdgeDocument = z.output<typeof edgeSchema>;
+export type FlowDocument = z.output<typeof flowDocumentSchema>;
+export type ExceptionPolicy = z.output<typeof exceptionPolicySchema>;

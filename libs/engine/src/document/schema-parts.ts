@@ -1,0 +1,81 @@
+import { isInteger, isNumeric, isObject, toText, type Value, type ValueObject } from '@app/expression';
+import { z } from 'zod';
+import { HeadraceError, suggest } from '../errors.js';
+
+const LISTED_ISSUES = 20;
+const MAX_ID = 2n ** 63n - 1n;
+
+export const isId = (text: string): boolean => /^(0|[1-9]\d{0,18})$/.test(text) && BigInt(text) <= MAX_ID;
+
+/** An object that refuses unknown properties and names the nearest known one. */
+export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys
+            .slice(0, LISTED_ISSUES)
+            .map((key) => `Unknown property "${key}". ${suggest(key, Object.keys(shape))}`)
+            .join(' ')
+        : undefined,
+  });
+}
+
+const wholeNumberAsText = (input: unknown): unknown => {
+  const value = input as Value;
+  return isNumeric(value) && isInteger(value) ? toText(value) : input;
+};
+
+/** Text, where a whole number is taken as its digits. */
+export const textOrNumber = z.preprocess(
+  wholeNumberAsText,
+  z
+    .string()
+    .min(1)
+    .max(1000)
+    .refine((text) => !text.includes('\0'), 'Cannot hold a NUL character'),
+);
+
+export const idSchema = z.preprocess(wholeNumberAsText, z.string().refine(isId, 'Expected a 64-bit id'));
+
+export const valueSchema = z.custom<Value>((input) => input !== undefined, 'Required');
+
+// Not z.record, which copies the object and drops a "__proto__" key.
+export const objectSchema = z.custom<ValueObject>(isObject, 'Expected an object').meta({ type: 'object' });
+
+export const filledObjectSchema = objectSchema.refine((object) => Object.keys(object).length > 0, 'Cannot be empty');
+
+export const filledText = z.string().refine((text) => text.trim() !== '', 'Cannot be blank');
+
+/** Softa writes an absent property as null. */
+export const withoutNulls = (input: unknown): unknown =>
+  isObject(input) ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)) : input;
+
+export function pathText(path: readonly PropertyKey[]): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index ? '.' : ''}${String(part)}`))
+    .join('');
+}
+
+export const parseOptions: z.core.ParseContext<z.core.$ZodIssue> = {
+  error: (issue) => {
+    if (issue.input === undefined) return 'Required';
+    if (issue.code !== 'invalid_value' || typeof issue.input !== 'string') return undefined;
+    return `Unknown value "${issue.input}". ${suggest(issue.input, issue.values.map(String))}`;
+  },
+};
+
+const describeIssues = (issues: readonly z.core.$ZodIssue[]): string =>
+  issues
+    .slice(0, LISTED_ISSUES)
+    .map(({ path, message }) => (path.length ? `${pathText(path)}: ${message}` : message))
+    .join('; ');
+
+export const toJsonSchema = (schema: z.ZodType): object =>
+  z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+
+/** Parses what a caller sent, or throws an error that names each fault. */
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input, parseOptions);
+  if (!result.success) throw new HeadraceError('BAD_REQUEST', describeIssues(result.error.issues));
+  return result.data;
+}

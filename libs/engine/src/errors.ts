@@ -1,0 +1,120 @@
+import { ExpressionError, nearest } from '@app/expression';
+
+const STATUS_OF_CODE = {
+  BAD_REQUEST: 400,
+  BAD_SETTING: 400,
+  INVALID_FLOW: 400,
+  INVALID_FILTER: 400,
+  INVALID_VALUE: 400,
+  UNKNOWN_MODEL: 400,
+  UNKNOWN_FIELD: 400,
+  UNKNOWN_TRIGGER: 400,
+  CONDITION_NOT_MET: 400,
+  CONSTRAINT_VIOLATION: 400,
+  LIMIT_EXCEEDED: 400,
+  EXPRESSION_ERROR: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  IDEMPOTENCY_KEY_REUSED: 409,
+  RULE_REJECTED: 422,
+  FLOW_EXCEPTION: 422,
+  MISSING_VALUE: 422,
+  OUT_OF_SCOPE: 422,
+  READONLY_FLOW: 422,
+  CHAIN_TOO_DEEP: 422,
+  UNSAFE_ISOLATION: 422,
+  FLOW_BROKEN: 422,
+  DATABASE_REJECTED: 422,
+  UNCHECKED_WRITE: 500,
+  DATABASE_ERROR: 500,
+  TASK_FAILED: 500,
+  INTERNAL_ERROR: 500,
+  DATABASE_BUSY: 503,
+  DATABASE_UNAVAILABLE: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_OF_CODE;
+
+/** Every error that Headrace raises. `code` is stable; `statusCode` is the HTTP status that fits it. */
+export class HeadraceError extends Error {
+  statusCode: number;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+    this.name = new.target.name;
+    this.statusCode = STATUS_OF_CODE[code];
+  }
+}
+
+export interface FailurePlace {
+  flow: string;
+  node?: string;
+  model?: string;
+  rowId?: string;
+}
+
+/** A run failed. If it was a sync flow on a write, that write is rolled back. */
+export class FlowError extends HeadraceError implements FailurePlace {
+  declare readonly flow: string;
+  declare readonly node?: string;
+  declare readonly model?: string;
+  declare readonly rowId?: string;
+
+  constructor(code: ErrorCode, message: string, place: FailurePlace, options?: ErrorOptions) {
+    super(code, message, options);
+    Object.assign(this, { flow: place.flow, node: place.node, model: place.model, rowId: place.rowId });
+    if (this.statusCode < 500) this.statusCode = 422;
+  }
+
+  static of(code: ErrorCode, message: string, place: FailurePlace, options?: ErrorOptions): FlowError {
+    return new (isRejection(code) ? FlowRejectedError : FlowError)(code, message, place, options);
+  }
+}
+
+/** A flow said no, by ValidateData or ThrowException. `message` is its author's text. */
+export class FlowRejectedError extends FlowError {}
+
+export const isRejection = (code: ErrorCode): boolean => code === 'RULE_REJECTED' || code === 'FLOW_EXCEPTION';
+
+/** Not `instanceof Error`, which is false for errors from another realm. */
+export const messageOf = (error: unknown): string =>
+  typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+
+export function toHeadraceError(error: unknown): HeadraceError {
+  if (error instanceof HeadraceError) return error;
+  if (error instanceof ExpressionError) {
+    return new HeadraceError(error.code === 'LIMIT' ? 'LIMIT_EXCEEDED' : 'EXPRESSION_ERROR', error.message);
+  }
+  return new HeadraceError('INTERNAL_ERROR', messageOf(error), { cause: error });
+}
+
+const LISTED_CHOICES = 20;
+
+export function suggest(name: string, known: Iterable<string>): string {
+  const choices = [...known];
+  const close = nearest(name, choices);
+  if (close !== undefined) return `Did you mean "${close}"?`;
+  if (choices.length === 0) return 'There are none.';
+  return `Choose from: ${choices.slice(0, LISTED_CHOICES).join(', ')}${choices.length > LISTED_CHOICES ? ', ...' : '.'}`;
+}
+
+/** Keeps its hint apart, so that the compiler can report the two separately. */
+export class UnknownNameError extends HeadraceError {
+  readonly hint: string;
+
+  constructor(
+    code: ErrorCode,
+    readonly problem: string,
+    name: string,
+    known: Iterable<string>,
+  ) {
+    const hint = suggest(name, known);
+    super(code, `${problem}. ${hint}`);
+    this.hint = hint;
+  }
+}

@@ -1,0 +1,16 @@
+/** Passing one of these is a recorded failure or a refusal, never a silent cut. `docs/reference.md` lists them. */
+export const LIMITS = {
+  chainDepth: 16,
+  subflowsPerRun: 100_000,
+  /** Rows that chains of sync flows may change in one transaction, beyond `chainDepth` for each row that began them. */
+  chainedChanges: 100_000,
+  nodesPerFlow: 1000,
+  edgesPerFlow: 5000,
+  triggersPerFlow: 100,
+  filterDepth: 32,
+  filterTests: 1000,
+  rowsPerRead: 10_000,
+  rowsPerRequest: 10_000,
+  rowsPerWrite: 100_000,
+  bodyBytes: 16 * 1024 * 1024,
+} as const;

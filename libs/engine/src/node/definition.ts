@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import type { NodeBuilder } from '../compile/node-builder.js';
+import type { Run } from '../run/run.js';
+import type { Outcome } from './outcome.js';
+
+export type NodeHandler = (run: Run) => Outcome | Promise<Outcome>;
+
+/** `starts` is other work, such as a subflow or a task, that begins through the engine. */
+export type Effect = 'reads' | 'writes' | 'starts' | 'calls-out';
+
+export interface NodeDefinition<Params = unknown> {
+  readonly type: string;
+  readonly metadata: { readonly label: string; readonly category: string; readonly description: string };
+  /** Drives validation at publish, and the `configSchema` that the API shows. */
+  readonly params: z.ZodType<Params>;
+  /** Left out, the node counts as a call-out, and its runs are never batched or repeated. */
+  readonly effects?: readonly Effect[];
+  /** Called once for each version of a flow. Faults that it reports through `build` stop the publish. */
+  compile(params: Params, build: NodeBuilder): NodeHandler;
+}
+
+export const defineNode = <Params>(definition: NodeDefinition<Params>): NodeDefinition<Params> => definition;
+
+export class NodeRegistry {
+  private readonly definitions = new Map<string, NodeDefinition>();
+
+  constructor(definitions: Iterable<NodeDefinition> = []) {
+    for (const definition of definitions) this.register(definition);
+  }
+
+  register(definition: NodeDefinition): void {
+    if (this.definitions.has(definition.type))
+      throw new Error(`The node type "${definition.type}" is already registered`);
+    this.definitions.set(definition.type, definition);
+  }
+
+  get(type: string): NodeDefinition | undefined {
+    return this.definitions.get(type);
+  }
+
+  list(): NodeDefinition[] {
+    return [...this.definitions.values()];
+  }
+}

@@ -1,0 +1,146 @@
+import type { Evaluator, Value, ValueObject } from '@app/expression';
+import type { Field, FieldType, Model } from '../model/model.js';
+
+/**
+ * A statement is the fixed shape of a read or write. Each run supplies only the values of its slots,
+ * which is what lets many runs share one trip to the database.
+ */
+export interface Slot {
+  readonly type: FieldType;
+  readonly list: boolean;
+}
+
+export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
+
+export type Condition =
+  | { readonly kind: 'group'; readonly connective: 'AND' | 'OR'; readonly members: readonly Condition[] }
+  | { readonly kind: 'compare'; readonly field: Field; readonly operator: Comparison; readonly slot: number }
+  | { readonly kind: 'columns'; readonly field: Field; readonly operator: Comparison; readonly other: Field }
+  | { readonly kind: 'in' | 'like'; readonly field: Field; readonly negated: boolean; readonly slot: number }
+  | { readonly kind: 'under'; readonly field: Field; readonly slot: number }
+  | { readonly kind: 'null'; readonly field: Field; readonly negated: boolean };
+
+export type Formula =
+  | { readonly kind: 'slot'; readonly slot: number }
+  | { readonly kind: 'column'; readonly field: Field }
+  | {
+      readonly kind: 'binary';
+      readonly operator: '+' | '-' | '*' | '/' | '||' | '??';
+      readonly left: Formula;
+      readonly right: Formula;
+    };
+
+export interface Assignment {
+  readonly field: Field;
+  readonly formula: Formula;
+}
+
+export interface Order {
+  readonly field: Field;
+  readonly descending: boolean;
+}
+
+interface StatementBase {
+  readonly model: Model;
+  readonly slots: readonly Slot[];
+  readonly where?: Condition;
+}
+
+export interface ReadStatement extends StatementBase {
+  readonly kind: 'read';
+  readonly fields: readonly Field[];
+  readonly orders: readonly Order[];
+  readonly limit: number;
+  readonly offset?: number;
+}
+
+export interface CountStatement extends StatementBase {
+  readonly kind: 'count';
+  readonly atMost?: number;
+}
+
+export interface WriteStatement extends StatementBase {
+  readonly kind: 'insert' | 'update' | 'delete';
+  readonly assignments: readonly Assignment[];
+  /** Must hold for every row as written. */
+  readonly check?: Condition;
+}
+
+export type Statement = ReadStatement | CountStatement | WriteStatement;
+
+export interface StatementResult {
+  count: number;
+  /** The rows read or inserted. */
+  rows: ValueObject[];
+}
+
+export const isWrite = (statement: Statement): statement is WriteStatement =>
+  statement.kind !== 'read' && statement.kind !== 'count';
+
+/** Collects a statement's slots, each with the way to get its value from an input. */
+export class Bindings<Input> {
+  readonly slots: Slot[] = [];
+  private readonly getters: Evaluator<Input>[] = [];
+
+  add(slot: Slot, getter: Evaluator<Input>): number {
+    this.getters.push(getter);
+    return this.slots.push(slot) - 1;
+  }
+
+  bind(input: Input): Value[] {
+    return this.getters.map((getter) => getter(input));
+  }
+}
+
+export function allOf(...conditions: (Condition | undefined)[]): Condition | undefined {
+  const members = conditions.filter((condition) => condition !== undefined);
+  return members.length > 1 ? { kind: 'group', connective: 'AND', members } : members[0];
+}
+
+/** The tests that every matching row passes. */
+export const conjunctsOf = (condition: Condition | undefined): Condition[] =>
+  condition?.kind === 'group' && condition.connective === 'AND'
+    ? condition.members.flatMap(conjunctsOf)
+    : condition
+      ? [condition]
+      : [];
+
+/** The slot that a field must equal, by field name. */
+export function equalitiesOf(statement: Statement): Map<string, number> {
+  const equalities = new Map<string, number>();
+  for (const test of conjunctsOf(statement.where)) {
+    if (test.kind === 'compare' && test.operator === '=') equalities.set(test.field.name, test.slot);
+  }
+  return equalities;
+}
+
+// For these, two values name the same row exactly when their texts are equal.
+const hasCanonicalText = ({ type }: Field): boolean =>
+  type.kind === 'integer' || type.kind === 'uuid' || (type.kind === 'text' && type.sqlType !== 'bpchar');
+
+export const simpleKeyOf = ({ key }: Model): Field | undefined =>
+  key.length === 1 && hasCanonicalText(key[0]!) ? key[0] : undefined;
+
+/** The slot that holds the key, or list of keys, to which the statement is confined. */
+export function keySlotOf(statement: Statement): number | undefined {
+  const key = simpleKeyOf(statement.model);
+  for (const test of conjunctsOf(statement.where)) {
+    const confines = (test.kind === 'compare' && test.operator === '=') || (test.kind === 'in' && !test.negated);
+    if (confines && test.field === key) return test.slot;
+  }
+  return undefined;
+}
+
+/** The slots whose values are written to, or compared with, a sensitive field. */
+export function sensitiveSlotsOf(statement: Statement): number[] {
+  const tested = (condition: Condition): number[] =>
+    condition.kind === 'group'
+      ? condition.members.flatMap(tested)
+      : 'slot' in condition && condition.field.sensitive
+        ? [condition.slot]
+        : [];
+  const assigned = (isWrite(statement) ? statement.assignments : []).flatMap(({ field, formula }) =>
+    field.sensitive && formula.kind === 'slot' ? [formula.slot] : [],
+  );
+  return [...(statement.where ? tested(statement.where) : []), ...assigned];
+}

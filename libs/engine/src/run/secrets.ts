@@ -1,0 +1,88 @@
+import { isObject, setOwn, stringifyJson, toText, type Value, type ValueObject } from '@app/expression';
+import type { Model } from '../model/model.js';
+
+export const REDACTED = '[redacted]';
+
+// A secret as short as "7" occurs inside much innocent text, so it is hidden only where it stands alone.
+const SHORT = 4;
+const WORD = /[\p{L}\p{N}]+/gu;
+
+export interface SecretsData {
+  texts: string[];
+  fields: string[];
+}
+
+/** The values of sensitive fields that one run has seen or derived, so that history and logs can leave them out. */
+export class Secrets {
+  private readonly texts: Set<string>;
+  private readonly fields: Set<string>;
+
+  constructor(data?: SecretsData) {
+    this.texts = new Set(data?.texts);
+    this.fields = new Set(data?.fields);
+  }
+
+  get isEmpty(): boolean {
+    return this.texts.size === 0 && this.fields.size === 0;
+  }
+
+  /** The secrets that must travel with a value into the outbox. */
+  within(value: Value): SecretsData | undefined {
+    if (this.isEmpty) return undefined;
+    const text = stringifyJson(value);
+    return {
+      texts: [...this.texts].filter((secret) => text.includes(JSON.stringify(secret).slice(1, -1))),
+      fields: [...this.fields],
+    };
+  }
+
+  addRow(model: Model, row: ValueObject | undefined): void {
+    for (const { name } of model.sensitiveFields) {
+      const value = row?.[name] ?? null;
+      if (value === null) continue;
+      this.fields.add(name);
+      this.add(value);
+    }
+  }
+
+  add(value: Value): void {
+    if (Array.isArray(value) || isObject(value)) for (const item of Object.values(value)) this.add(item);
+    else if (value !== null && value !== '' && typeof value !== 'boolean') this.texts.add(toText(value));
+  }
+
+  occurIn(value: Value): boolean {
+    if (Array.isArray(value) || isObject(value)) return Object.values(value).some((item) => this.occurIn(item));
+    const text = toText(value);
+    return this.redactText(text) !== text;
+  }
+
+  redactText(text: string): string {
+    if (this.texts.size === 0) return text;
+    if (this.texts.has(text)) return REDACTED;
+    const found = [...this.texts].filter((secret) => secret.length >= SHORT && text.includes(secret));
+    return found
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text)
+      .replace(WORD, (word) => (this.texts.has(word) ? REDACTED : word));
+  }
+
+  /** Goes by the name too, which covers a value that cannot be recognised, such as `true`. */
+  redactAt(name: string, value: Value): Value {
+    return this.fields.has(name) && value !== null ? REDACTED : this.redact(value);
+  }
+
+  redact(value: Value): Value {
+    if (this.isEmpty || value === null || typeof value === 'boolean') return value;
+    if (Array.isArray(value)) return value.map((item) => this.redact(item));
+    if (isObject(value)) {
+      const copy: ValueObject = {};
+      for (const [key, item] of Object.entries(value)) {
+        setOwn(copy, this.redactText(key), this.redactAt(key, item));
+      }
+      return copy;
+    }
+    const text = toText(value);
+    const redacted = this.redactText(text);
+    return redacted === text ? value : redacted;
+  }
+}

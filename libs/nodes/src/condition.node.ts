@@ -1,0 +1,18 @@
+import { advance, defineNode, EXCEPTION_SIGNALS, filledText, strictObject } from '@app/engine';
+import { z } from 'zod';
+
+export const condition = defineNode({
+  type: 'Condition',
+  metadata: { label: 'Condition', category: 'Logic', description: 'Emits a signal unless an expression is true.' },
+  params: strictObject({
+    passCondition: filledText.describe('The flow goes on as usual if this is true'),
+    exceptionSignal: z.enum(EXCEPTION_SIGNALS).describe('What happens otherwise'),
+    exceptionMessage: z.string().optional().describe('Text with {{ placeholders }}; needed for ThrowException'),
+  }),
+  effects: [],
+  compile(params, build) {
+    const passes = build.expression('passCondition', params.passCondition);
+    const signal = build.signal(params.exceptionSignal, params.exceptionMessage);
+    return (run) => (passes(run) === true ? advance() : signal(run));
+  },
+});

@@ -1,0 +1,12 @@
+import { defineNode, filledObjectSchema, strictObject } from '@app/engine';
+
+export const returnData = defineNode({
+  type: 'ReturnData',
+  metadata: { label: 'Return', category: 'Logic', description: "Sets the flow's result. The flow goes on." },
+  params: strictObject({ dataTemplate: filledObjectSchema.describe('The result, with {{ placeholders }}') }),
+  effects: [],
+  compile({ dataTemplate }, build) {
+    const result = build.template('dataTemplate', dataTemplate);
+    return (run) => ({ kind: 'advance', returns: result(run) });
+  },
+});
