@@ -1,0 +1,2 @@
+export * from './broker.js';
+export * from './postgres-broker.js';

@@ -1,0 +1,52 @@
+import type { Logger } from '@app/background';
+import { messageOf } from '@app/engine';
+import type { Consumer } from './broker.js';
+
+/** Shares one consumer's workers among the queues that have work, in turn. */
+export class QueueScheduler {
+  private readonly ready = new Set<string>();
+  private readonly workers = new Map<string, number>();
+  private readonly running = new Set<Promise<void>>();
+  private stopped = false;
+
+  constructor(
+    readonly consumer: Consumer,
+    private readonly logger: Logger,
+  ) {}
+
+  wake(queue: string): void {
+    this.ready.add(queue);
+    this.startWorkers();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await Promise.all(this.running);
+  }
+
+  private startWorkers(): void {
+    for (const queue of this.ready) {
+      if (this.stopped || this.running.size >= this.consumer.concurrency) return;
+      const workers = this.workers.get(queue) ?? 0;
+      if (workers >= this.consumer.concurrencyPerQueue) continue;
+      this.ready.delete(queue);
+      this.workers.set(queue, workers + 1);
+      const work = this.deliver(queue).then(() => {
+        this.running.delete(work);
+        this.workers.set(queue, this.workers.get(queue)! - 1);
+        this.startWorkers();
+      });
+      this.running.add(work);
+    }
+  }
+
+  private async deliver(queue: string): Promise<void> {
+    const again = (afterMs?: number) =>
+      afterMs ? void setTimeout(() => this.wake(queue), afterMs).unref() : this.wake(queue);
+    try {
+      await this.consumer.handle({ queue, again });
+    } catch (error) {
+      this.logger.error({ queue, error: messageOf(error) }, 'Work was interrupted; it stays in the outbox');
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import type pg from 'pg';
+import { DatabaseError, toDatabaseError } from './database-error.js';
+
+export type Cell = string | null;
+export type Parameter = string | number | boolean | null;
+
+/** The message with which the capture trigger tells the writer's connection that there is something to drain. */
+export const CAPTURED_NOTICE = 'headrace: changes captured';
+
+// Every cell stays text, whatever parsers the host application has given to pg.
+const asText = (text: string) => text;
+const TEXT_TYPES = { getTypeParser: () => asText } as pg.CustomTypesConfig;
+
+const statementNames = new Map<string, string>();
+
+function nameOf(text: string): string {
+  let name = statementNames.get(text);
+  if (name === undefined) statementNames.set(text, (name = `headrace_${statementNames.size}`));
+  return name;
+}
+
+export interface ConnectionOptions {
+  /** Off for a connection that the application owns, since it may discard its prepared statements. */
+  prepares: boolean;
+}
+
+/** One physical connection. Rows are arrays of text, and errors are HeadraceErrors. */
+export class Connection {
+  /** Whether the open transaction may hold captured changes that have not been drained. */
+  dirty = false;
+  private readonly send: (config: pg.QueryArrayConfig) => Promise<pg.QueryArrayResult | pg.QueryArrayResult[]>;
+
+  /** Binds `client.query` as it is now, so that a wrapper installed later does not see Headrace's own statements. */
+  constructor(
+    client: pg.ClientBase,
+    private readonly options: ConnectionOptions,
+  ) {
+    this.send = client.query.bind(client);
+    client.on('notice', ({ message }) => {
+      if (message === CAPTURED_NOTICE) this.dirty = true;
+    });
+  }
+
+  /** Without values, `text` may hold several statements; the last one's rows are returned. */
+  async query<Row extends Cell[] = Cell[]>(text: string, values?: Parameter[]): Promise<Row[]> {
+    return (await this.run(text, values)).rows as Row[];
+  }
+
+  /** For a hot statement whose plan does not depend on the size of a queue. */
+  async prepared<Row extends Cell[] = Cell[]>(text: string, values: Parameter[]): Promise<Row[]> {
+    return (await this.run(text, values, this.options.prepares ? nameOf(text) : undefined)).rows as Row[];
+  }
+
+  /** PostgreSQL answers the COMMIT of a failed transaction with ROLLBACK, and no error. */
+  async commit(): Promise<void> {
+    const { command } = await this.run('COMMIT');
+    if (command !== 'COMMIT')
+      throw new DatabaseError('DATABASE_ERROR', 'The transaction had failed, and was rolled back');
+  }
+
+  private async run(text: string, values?: Parameter[], name?: string): Promise<pg.QueryArrayResult> {
+    try {
+      const result = await this.send({ text, values, name, rowMode: 'array', types: TEXT_TYPES });
+      return Array.isArray(result) ? result.at(-1)! : result;
+    } catch (error) {
+      throw toDatabaseError(error);
+    }
+  }
+}

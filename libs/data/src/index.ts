@@ -1,0 +1,14 @@
+export * from './advisory-locks.js';
+export * from './capture/capture-triggers.js';
+export * from './capture/drain.js';
+export type { CapturedChange } from './capture/net-changes.js';
+export * from './connection.js';
+export * from './database-error.js';
+export * from './database.js';
+export * from './models/model-reader.js';
+export * from './models/model-source.js';
+export * from './records.js';
+export * from './sql/bulk-insert.js';
+export { decodeCapturedRow } from './sql/codec.js';
+export * from './sql/execute.js';
+export * from './sql/literals.js';

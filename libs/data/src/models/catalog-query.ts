@@ -1,0 +1,88 @@
+import type { Connection } from '../connection.js';
+import { arrayLiteral } from '../sql/literals.js';
+
+export interface CatalogType {
+  oid: string;
+  name: string;
+  schema: string;
+  /** For a domain. */
+  base: string | null;
+  baseModifier: number;
+  /** For an array. */
+  element: string | null;
+  labels: string[] | null;
+}
+
+export interface CatalogColumn {
+  name: string;
+  type: string;
+  modifier: number;
+  generated: boolean;
+  referencing: boolean;
+}
+
+export interface CatalogTable {
+  schema: string;
+  table: string;
+  isView: boolean;
+  hasTriggers: boolean;
+  cascadesUpdates: boolean;
+  cascadesDeletes: boolean;
+  key: string[] | null;
+  columns: CatalogColumn[] | null;
+}
+
+export interface Catalog {
+  /** In the order asked for; `null` where there is no such table. */
+  tables: (CatalogTable | null)[] | null;
+  types: CatalogType[] | null;
+}
+
+const CATALOG_SQL = `
+  WITH RECURSIVE asked AS (
+    SELECT to_regclass(name)::oid AS oid, n FROM unnest($1::text[]) WITH ORDINALITY AS u(name, n)
+  ), used(oid) AS (
+    SELECT atttypid FROM pg_attribute WHERE attrelid IN (SELECT oid FROM asked) AND attnum > 0 AND NOT attisdropped
+    UNION
+    SELECT CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.typelem END
+    FROM used JOIN pg_type t USING (oid) WHERE t.typtype = 'd' OR t.typcategory = 'A'
+  )
+  SELECT json_build_object(
+    'tables', (SELECT json_agg((
+      SELECT json_build_object(
+        'schema', s.nspname, 'table', c.relname, 'isView', c.relkind NOT IN ('r', 'p'),
+        'hasTriggers', c.relhasrules OR EXISTS (
+          SELECT FROM pg_trigger g
+          WHERE g.tgrelid = ANY (c.oid || ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid))
+            AND NOT g.tgisinternal AND g.tgfoid <> 'headrace.capture'::regproc),
+        'cascadesUpdates', EXISTS (
+          SELECT FROM pg_constraint f WHERE f.confrelid = c.oid AND f.confupdtype IN ('c', 'n', 'd')),
+        'cascadesDeletes', EXISTS (
+          SELECT FROM pg_constraint f WHERE f.confrelid = c.oid AND f.confdeltype IN ('c', 'n', 'd')),
+        'key', (
+          SELECT json_agg(a.attname ORDER BY array_position(p.conkey, a.attnum))
+          FROM pg_constraint p JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (p.conkey)
+          WHERE p.conrelid = c.oid AND p.contype = 'p'),
+        'columns', (
+          SELECT json_agg(json_build_object(
+            'name', a.attname, 'type', a.atttypid, 'modifier', a.atttypmod,
+            'generated', a.attgenerated <> '' OR a.attidentity = 'a',
+            'referencing', EXISTS (
+              SELECT FROM pg_constraint f WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey))
+          ) ORDER BY a.attnum)
+          FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped))
+      FROM pg_class c JOIN pg_namespace s ON s.oid = c.relnamespace
+      WHERE c.oid = asked.oid AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+    ) ORDER BY n) FROM asked),
+    'types', (SELECT json_agg(json_build_object(
+      'oid', t.oid, 'name', t.typname, 'schema', s.nspname,
+      'base', nullif(t.typbasetype, 0), 'baseModifier', t.typtypmod,
+      'element', CASE WHEN t.typcategory = 'A' THEN nullif(t.typelem, 0) END,
+      'labels', (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid)
+    ) ORDER BY t.oid) FROM used JOIN pg_type t USING (oid) JOIN pg_namespace s ON s.oid = t.typnamespace))`;
+
+/** The catalog's description of some tables, as JSON text that is equal as long as they are unchanged. */
+export async function describeTables(connection: Connection, relations: readonly string[]): Promise<string> {
+  const [row] = await connection.query<[string]>(CATALOG_SQL, [arrayLiteral(relations)]);
+  return row![0];
+}

@@ -1,0 +1,107 @@
+import { fieldOf, HeadraceError, type Field, type Model, type Models } from '@app/engine';
+import type { Connection } from '../connection.js';
+import { tableOf } from '../sql/literals.js';
+import { describeTables, type Catalog, type CatalogTable, type CatalogType } from './catalog-query.js';
+import { fieldTypeOf } from './field-type.js';
+import { fieldNameOf, type ModelSource } from './model-source.js';
+
+function buildModel(source: ModelSource, table: CatalogTable, types: ReadonlyMap<string, CatalogType>): Model {
+  const columns = (table.columns ?? []).filter(({ name }) => source.columns?.has(name) ?? true);
+  const keyColumns = source.key ?? table.key ?? [];
+  const byColumn = new Map<string, Field>();
+  const fields = new Map<string, Field>();
+  for (const column of columns) {
+    const known = source.columns?.get(column.name);
+    const preferred = known?.name ?? fieldNameOf(column.name);
+    // Beside a column "customerId", the column customer_id keeps its own name.
+    const taken =
+      fields.has(preferred) || (!known && preferred !== column.name && columns.some(({ name }) => name === preferred));
+    const name = taken ? column.name : preferred;
+    const field: Field = {
+      name,
+      column: column.name,
+      label: `${source.name}.${name}`,
+      type: fieldTypeOf(types, column.type, column.modifier),
+      generated: column.generated || known?.readonly === true,
+      sensitive: known?.sensitive === true || source.sensitiveFields?.includes(name) === true,
+      isId: column.referencing || keyColumns.includes(column.name),
+      upkeep: known?.upkeep,
+    };
+    fields.set(name, field);
+    byColumn.set(column.name, field);
+  }
+  const opaque = table.isView || table.hasTriggers;
+  return {
+    name: source.name,
+    schema: table.schema,
+    table: table.table,
+    isView: table.isView,
+    fields,
+    key: keyColumns.every((column) => byColumn.has(column)) ? keyColumns.map((column) => byColumn.get(column)!) : [],
+    sensitiveFields: [...fields.values()].filter(({ sensitive }) => sensitive),
+    softDelete: [...fields.values()].find(({ column }) => source.columns?.get(column)?.softDelete),
+    ripples: { insert: opaque, update: opaque || table.cascadesUpdates, delete: opaque || table.cascadesDeletes },
+  };
+}
+
+/** Builds models from the catalog. It gives the same objects again for as long as the tables are unchanged. */
+export class ModelReader {
+  private last?: { description: string; models: Models };
+
+  constructor(private readonly sources: readonly ModelSource[]) {}
+
+  /** Checks the sources, and pins each to its schema, as later reads use connections with any `search_path`. */
+  static async forUserTables(connection: Connection, sources: readonly ModelSource[]): Promise<ModelReader> {
+    const models = await new ModelReader(sources).read(connection);
+    const owners = new Map<string, string>();
+    const pinned = sources.map((source) => {
+      const model = models.get(source.name);
+      if (!model) {
+        const hint = 'A table outside the search path needs its schema, and a name with capitals needs "quotes".';
+        throw new HeadraceError('BAD_SETTING', `The model ${source.name} has no table ${source.relation}. ${hint}`);
+      }
+      const relation = tableOf(model);
+      if (/^(headrace|information_schema|pg_.*)$/.test(model.schema)) {
+        throw new HeadraceError(
+          'BAD_SETTING',
+          `The model ${source.name} cannot be a table of the schema ${model.schema}`,
+        );
+      }
+      const owner = owners.get(relation);
+      if (owner)
+        throw new HeadraceError(
+          'BAD_SETTING',
+          `The models ${owner} and ${source.name} share the table ${relation}; list one`,
+        );
+      owners.set(relation, source.name);
+      for (const name of source.sensitiveFields ?? []) {
+        if (model.key.includes(fieldOf(model, name))) {
+          throw new HeadraceError(
+            'BAD_SETTING',
+            `${source.name}.${name} names rows in the history, so it cannot be sensitive`,
+          );
+        }
+      }
+      return { ...source, relation };
+    });
+    return new ModelReader(pinned);
+  }
+
+  /** A model whose table is gone is left out. */
+  async read(connection: Connection): Promise<Models> {
+    const description = await describeTables(
+      connection,
+      this.sources.map(({ relation }) => relation),
+    );
+    if (description !== this.last?.description) {
+      const catalog = JSON.parse(description) as Catalog;
+      const types = new Map(catalog.types?.map((type) => [type.oid, type]));
+      const models = this.sources.flatMap((source, index): [string, Model][] => {
+        const table = catalog.tables?.[index];
+        return table ? [[source.name, buildModel(source, table, types)]] : [];
+      });
+      this.last = { description, models: new Map(models) };
+    }
+    return this.last.models;
+  }
+}

@@ -1,0 +1,43 @@
+import { Column, Entity } from 'typeorm';
+import { DraftRow } from './draft-row.js';
+
+/** A flow's settings. `active` takes effect at once; the rest at the next publish. */
+@Entity()
+export class FlowConfig extends DraftRow {
+  @Column('varchar', { length: 64 })
+  name!: string;
+
+  @Column('varchar', { nullable: true, length: 256 })
+  description!: string | null;
+
+  @Column('text', { default: 'AutomatedFlow' })
+  flowType!: string;
+
+  @Column('text', { nullable: true })
+  layoutType!: string | null;
+
+  /** The author's own label, not the number of a published version. */
+  @Column('varchar', { nullable: true, length: 64 })
+  version!: string | null;
+
+  @Column('boolean', { default: false })
+  sync!: boolean;
+
+  @Column('boolean', { default: true })
+  rollbackOnFail!: boolean;
+
+  @Column('boolean', { default: false })
+  debugMode!: boolean;
+
+  @Column('boolean', { default: false })
+  readonly!: boolean;
+
+  @Column('json', { nullable: true })
+  dataScope!: unknown;
+
+  @Column('boolean', { default: true })
+  active!: boolean;
+
+  @Column({ type: 'bigint', nullable: true, insert: false, update: false })
+  publishedVersionId!: string | null;
+}

@@ -1,0 +1,56 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** The outbox: a run or task that is still to do, or that has finally failed. Finished events are deleted. */
+@Entity()
+export class FlowEvent {
+  /** Also the id of its run. */
+  @PrimaryColumn('bigint')
+  id!: string;
+
+  /** `flow:` and a flow id, or `task:` and a handler code. */
+  @Column('text')
+  queue!: string;
+
+  /** Orders the events of one row. */
+  @Column('bigint')
+  position!: string;
+
+  @Column('text')
+  status!: 'Pending' | 'Failed';
+
+  @Column('bigint')
+  flowId!: string;
+
+  @Column('bigint')
+  versionId!: string;
+
+  @Column('bigint', { nullable: true })
+  nodeId!: string | null;
+
+  @Column('bigint', { nullable: true })
+  triggerId!: string | null;
+
+  @Column('text', { nullable: true })
+  triggerType!: string | null;
+
+  @Column('text', { nullable: true })
+  sourceModel!: string | null;
+
+  @Column('text', { nullable: true })
+  rowId!: string | null;
+
+  @Column('text', { select: false })
+  payload!: string;
+
+  @Column('integer')
+  attempts!: number;
+
+  @Column('text', { nullable: true })
+  lastError!: string | null;
+
+  @Column('timestamptz')
+  dueTime!: Date;
+
+  @Column('timestamptz')
+  createdTime!: Date;
+}

@@ -1,0 +1,37 @@
+import { Column, Entity } from 'typeorm';
+import { DraftRow } from './draft-row.js';
+
+/** What starts a flow. Ids and keys are unique across all flows. */
+@Entity()
+export class FlowTrigger extends DraftRow {
+  @Column('bigint')
+  flowId!: string;
+
+  @Column('varchar', { nullable: true, length: 64 })
+  key!: string | null;
+
+  @Column('varchar', { nullable: true, length: 64 })
+  name!: string | null;
+
+  @Column('text')
+  eventType!: string;
+
+  @Column('varchar', { nullable: true, length: 64 })
+  sourceModel!: string | null;
+
+  @Column('text', { nullable: true, array: true })
+  sourceFields!: string[] | null;
+
+  @Column('text', { nullable: true })
+  triggerCondition!: string | null;
+
+  @Column('boolean', { nullable: true })
+  everyUpdate!: boolean | null;
+
+  @Column('boolean', { default: true })
+  active!: boolean;
+
+  /** The order of creation, which is the order in the document's list. */
+  @Column({ type: 'bigint', insert: false, update: false })
+  ordinal!: string;
+}

@@ -1,0 +1,93 @@
+import { bulkInsert, type BulkColumn, type Connection } from '@app/data';
+
+/** One finished run. The JSON properties are already text. */
+export interface RunRecord {
+  id?: string;
+  flowId: string;
+  versionId: string;
+  flowType: string;
+  triggerId?: string;
+  triggerType?: string;
+  modelName?: string;
+  rowId?: string;
+  status: 'Completed' | 'Failed';
+  failedNodeId?: string;
+  violation: boolean;
+  attempts: number;
+  startMs: number;
+  endMs: number;
+  result?: string;
+  error?: string;
+  trace: string;
+  causes?: string;
+  actor?: string;
+  /** Needs `id`. */
+  debug?: { mainFlowId: string; parentFlowId?: string; eventMessage: string; nodeTrace: string };
+}
+
+const SHARED_COLUMNS: Record<string, BulkColumn<RunRecord>> = {
+  id: { type: 'int8', value: (run) => run.id, stored: "coalesce(?, nextval('headrace.position'))" },
+  flow_id: { type: 'int8', value: (run) => run.flowId },
+  flow_type: { type: 'text', value: (run) => run.flowType },
+  start_time: { type: 'int8', value: (run) => run.startMs, stored: 'to_timestamp(? / 1000::float8)' },
+  end_time: { type: 'int8', value: (run) => run.endMs, stored: 'to_timestamp(? / 1000::float8)' },
+};
+
+const insertInstances = bulkInsert<RunRecord>('headrace.flow_instance', {
+  ...SHARED_COLUMNS,
+  version_id: { type: 'int8', value: (run) => run.versionId },
+  trigger_id: { type: 'int8', value: (run) => run.triggerId },
+  trigger_type: { type: 'text', value: (run) => run.triggerType },
+  model_name: { type: 'text', value: (run) => run.modelName },
+  row_id: { type: 'text', value: (run) => run.rowId },
+  current_status: { type: 'text', value: (run) => run.status },
+  current_node_id: { type: 'int8', value: (run) => run.failedNodeId },
+  violation: { type: 'bool', value: (run) => run.violation },
+  attempts: { type: 'int4', value: (run) => run.attempts },
+  result: { type: 'json', value: (run) => run.result },
+  error: { type: 'json', value: (run) => run.error },
+  trace: { type: 'json', value: (run) => run.trace },
+  causes: { type: 'json', value: (run) => run.causes },
+  actor: { type: 'json', value: (run) => run.actor },
+});
+
+const insertDebugHistory = bulkInsert<RunRecord>('headrace.flow_debug_history', {
+  ...SHARED_COLUMNS,
+  flow_status: { type: 'text', value: (run) => run.status },
+  main_flow_id: { type: 'int8', value: (run) => run.debug?.mainFlowId },
+  parent_flow_id: { type: 'int8', value: (run) => run.debug?.parentFlowId },
+  event_message: { type: 'json', value: (run) => run.debug?.eventMessage },
+  node_trace: { type: 'json', value: (run) => run.debug?.nodeTrace },
+});
+
+export async function insertRuns(connection: Connection, runs: readonly RunRecord[]): Promise<void> {
+  await insertInstances(connection, runs);
+  const detailed = runs.filter(({ debug }) => debug);
+  if (detailed.length > 0) await insertDebugHistory(connection, detailed);
+}
+
+export async function drawRunIds(connection: Connection, count: number): Promise<string[]> {
+  return (
+    await connection.prepared<[string]>("SELECT nextval('headrace.position') FROM generate_series(1, $1)", [count])
+  ).flat();
+}
+
+const PRUNED_AT_ONCE = 5000;
+
+/**
+ * Removes some of the runs that are older than `days`, with their details and their failed events. Gives true if there may be more.
+ * Ids follow time closely enough that looking at the lowest ones saves the history an index.
+ */
+export async function pruneHistory(connection: Connection, days: number): Promise<boolean> {
+  const [row] = await connection.query(
+    `WITH runs AS (
+       DELETE FROM headrace.flow_instance WHERE id = ANY (ARRAY(
+         SELECT id FROM (SELECT id, end_time FROM headrace.flow_instance ORDER BY id LIMIT ${PRUNED_AT_ONCE}) oldest
+         WHERE end_time < now() - $1 * interval '1 day')) RETURNING id
+     ), details AS (DELETE FROM headrace.flow_debug_history WHERE id = ANY (ARRAY(SELECT id FROM runs))
+     ), events AS (DELETE FROM headrace.flow_event WHERE status = 'Failed' AND id = ANY (ARRAY(SELECT id FROM runs)))
+     SELECT count(*) FROM runs`,
+    [days],
+  );
+  return row?.[0] !== '0';
+}

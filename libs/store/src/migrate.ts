@@ -1,0 +1,30 @@
+import { hash32 } from '@app/data';
+import { HeadraceError } from '@app/engine';
+import { MigrationExecutor, type DataSource } from 'typeorm';
+import { Capture1798761600002 } from './migrations/capture.migration.js';
+import { Flows1798761600000 } from './migrations/flows.migration.js';
+import { Runs1798761600001 } from './migrations/runs.migration.js';
+
+export const MIGRATIONS = [Flows1798761600000, Runs1798761600001, Capture1798761600002];
+
+/** Brings the schema up to date in one transaction. Processes that start together take turns. */
+export async function migrate(dataSource: DataSource): Promise<void> {
+  await dataSource.transaction('READ COMMITTED', async (manager) => {
+    await manager.query('SELECT pg_advisory_xact_lock($1)', [hash32('headrace migrations')]);
+    // IF NOT EXISTS would need the right to create schemas even when this one is there.
+    const existing: unknown[] = await manager.query("SELECT FROM pg_namespace WHERE nspname = 'headrace'");
+    if (existing.length === 0) await manager.query('CREATE SCHEMA headrace');
+
+    const executor = new MigrationExecutor(dataSource, manager.queryRunner);
+    const unknown = (await executor.getExecutedMigrations()).find(
+      ({ name }) => !MIGRATIONS.some((known) => known.name === name),
+    );
+    if (unknown) {
+      throw new HeadraceError(
+        'BAD_SETTING',
+        `A newer Headrace has migrated this database (${unknown.name}); upgrade this process`,
+      );
+    }
+    await executor.executePendingMigrations();
+  });
+}
