@@ -1,0 +1,57 @@
+import {
+  installCapture,
+  isInstalled,
+  listCaptures,
+  type CaptureSpec,
+  type Connection,
+  type InstalledCapture,
+} from '@app/data';
+import { HeadraceError } from '@app/engine';
+import type { RuntimeSettings } from '../settings.js';
+import type { Catalogue } from './catalogue.js';
+
+export interface CaptureDrift {
+  missing: CaptureSpec[];
+  unneeded: InstalledCapture[];
+}
+
+/** Compares the triggers on the user's tables with those that the active flows need. */
+export async function findCaptureDrift(
+  connection: Connection,
+  catalogue: Catalogue,
+  settings: RuntimeSettings,
+): Promise<CaptureDrift> {
+  const installed = await listCaptures(connection);
+  const wanted = [...catalogue.models.values()].flatMap((model): CaptureSpec[] => {
+    const triggers = catalogue.watchers.get(model.name)?.flatMap((watcher) => watcher.triggers) ?? [];
+    const refusesOutsideWrites = settings.refuseOutsideWrites.includes(model.name);
+    const watchesDeletes = triggers.some(({ operations }) => operations.includes('delete'));
+    return (triggers.length > 0 || refusesOutsideWrites) && model.key.length > 0
+      ? [{ model, refusesOutsideWrites, watchesDeletes }]
+      : [];
+  });
+  return {
+    missing: wanted.filter((spec) => !isInstalled(spec, installed)),
+    // A model that this process does not know may be another process's.
+    unneeded: installed.filter(
+      ({ model }) => catalogue.models.has(model) && !wanted.some((spec) => spec.model.name === model),
+    ),
+  };
+}
+
+/** The caller holds the catalogue's lock. */
+export async function installMissingCaptures(
+  connection: Connection,
+  catalogue: Catalogue,
+  settings: RuntimeSettings,
+): Promise<void> {
+  for (const spec of (await findCaptureDrift(connection, catalogue, settings)).missing) {
+    try {
+      await installCapture(connection, spec);
+    } catch (error) {
+      if (!(error instanceof HeadraceError)) throw error;
+      const reason = error.code === 'DATABASE_BUSY' ? 'a long transaction is writing to its table' : error.message;
+      throw new HeadraceError(error.code, `The capture trigger cannot be put on ${spec.model.name}: ${reason}`);
+    }
+  }
+}

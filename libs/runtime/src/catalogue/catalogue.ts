@@ -1,0 +1,77 @@
+import { UnknownNameError, type CompiledTrigger, type Model, type Models } from '@app/engine';
+import { FlowPlan, sharedLockFields } from './flow-plan.js';
+import type { PublishedFlow } from './published-flow.js';
+
+export interface TriggerEntry {
+  readonly flow: PublishedFlow;
+  readonly trigger: CompiledTrigger;
+  /** Both the flow and the trigger are switched on. */
+  readonly active: boolean;
+}
+
+/** An active flow with its active row triggers on one model. */
+export interface Watcher {
+  readonly flow: PublishedFlow;
+  readonly triggers: readonly CompiledTrigger[];
+}
+
+const validates = ({ compiled }: PublishedFlow): number => Number(compiled.document.flowType === 'ValidationFlow');
+const runOrder = (a: PublishedFlow, b: PublishedFlow): number =>
+  validates(b) - validates(a) || (a.name < b.name ? -1 : 1);
+
+/** Everything that is published, at one revision. It never changes; a publish makes a new one. */
+export class Catalogue {
+  /** By id and by key. */
+  readonly triggers = new Map<string, TriggerEntry>();
+  /** By model name. Sync flows run in this order: validations first, then by name. */
+  readonly watchers = new Map<string, Watcher[]>();
+  readonly flowsById: ReadonlyMap<string, PublishedFlow>;
+  readonly sensitiveModels: readonly Model[];
+  private readonly plans = new WeakMap<PublishedFlow, FlowPlan>();
+  private lockFields?: ReadonlyMap<string, readonly string[]>;
+
+  constructor(
+    readonly revision: number,
+    readonly models: Models,
+    readonly flows: readonly PublishedFlow[],
+    readonly activeFlows: ReadonlySet<PublishedFlow>,
+  ) {
+    this.flowsById = new Map(flows.map((flow) => [flow.id, flow]));
+    this.sensitiveModels = [...models.values()].filter(({ sensitiveFields }) => sensitiveFields.length > 0);
+    for (const flow of flows.toSorted(runOrder)) this.index(flow);
+  }
+
+  triggerNamed(name: string): TriggerEntry {
+    const entry = this.triggers.get(name);
+    if (entry) return entry;
+    const known = new Set([...this.triggers.values()].map(({ trigger }) => trigger.key ?? trigger.id!));
+    throw new UnknownNameError('UNKNOWN_TRIGGER', `No published flow has the trigger "${name}"`, name, known);
+  }
+
+  planOf(flow: PublishedFlow): FlowPlan {
+    let plan = this.plans.get(flow);
+    if (!plan) this.plans.set(flow, (plan = new FlowPlan(flow, this)));
+    return plan;
+  }
+
+  /** The fields that every guarded read of the model compares for equality, and that its locks can be hashed from. */
+  lockFieldsOf({ name }: Model): readonly string[] {
+    this.lockFields ??= sharedLockFields([...this.activeFlows].map((flow) => this.planOf(flow)));
+    return this.lockFields.get(name) ?? [];
+  }
+
+  private index(flow: PublishedFlow): void {
+    const { triggers } = flow.compiled;
+    const flowActive = this.activeFlows.has(flow);
+    for (const trigger of triggers) {
+      for (const name of [trigger.id, trigger.key]) {
+        if (name !== undefined) this.triggers.set(name, { flow, trigger, active: flowActive && trigger.active });
+      }
+    }
+    const onRows = triggers.filter(({ active, operations }) => flowActive && active && operations.length > 0);
+    for (const model of new Set(onRows.map(({ modelName }) => modelName!))) {
+      const watcher = { flow, triggers: onRows.filter(({ modelName }) => modelName === model) };
+      if (!this.watchers.get(model)?.push(watcher)) this.watchers.set(model, [watcher]);
+    }
+  }
+}

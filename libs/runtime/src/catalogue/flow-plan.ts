@@ -1,0 +1,143 @@
+import { StatementExecutor } from '@app/data';
+import { equalitiesOf, isWrite, keySlotOf, simpleKeyOf, type Statement } from '@app/engine';
+import type { Catalogue } from './catalogue.js';
+import type { PublishedFlow } from './published-flow.js';
+
+/** How a read keeps concurrent runs from undoing each other. */
+export interface ReadGuard {
+  /** Locks the rows that it finds. */
+  rows: boolean;
+  /** Locks the rows that might exist: before it reads, or only after a read by key has found nothing. */
+  predicate?: 'always' | 'if-absent';
+}
+
+export interface PlannedStatement {
+  readonly executor: StatementExecutor;
+  readonly keySlot?: number;
+  readonly guard?: ReadGuard;
+  /** The flow updates or deletes rows of this model, so runs of one batch must take turns at each key. */
+  readonly contended: boolean;
+  /** Flows listen to this model. */
+  readonly watched: boolean;
+}
+
+const BATCH_SIZE = 500;
+const SHARED_COMMIT_SIZE = 20;
+
+/** The flow itself and every sync subflow that it can reach, as these share its transaction. */
+function reachableFlows(root: PublishedFlow, catalogue: Catalogue): PublishedFlow[] {
+  const flows = new Set([root]);
+  for (const flow of flows) {
+    for (const { name } of flow.compiled.effects.subflows) {
+      const child = catalogue.triggers.get(name)?.flow;
+      if (child?.compiled.sync) flows.add(child);
+    }
+  }
+  return [...flows];
+}
+
+const touchesNothing = ({ compiled: { effects } }: PublishedFlow): boolean =>
+  !effects.callsOut && effects.statements.length + effects.subflows.length === 0;
+
+/** What follows from knowing all that a flow reads and writes: which locks it needs, and whether its runs can share statements. */
+export class FlowPlan {
+  readonly statements: readonly Statement[];
+  readonly writes: boolean;
+  readonly callsOut: boolean;
+  /** Whether its writes can start other flows. */
+  readonly feedsWatchers: boolean;
+  /** Whether stepping many runs together gives the same result as running them one by one. */
+  readonly batchable: boolean;
+  readonly guards = new Map<Statement, ReadGuard>();
+  private readonly inserted = new Set<string>();
+  private readonly changed = new Set<string>();
+  private readonly planned = new Map<Statement, PlannedStatement>();
+
+  constructor(
+    readonly flow: PublishedFlow,
+    readonly catalogue: Catalogue,
+    private readonly reportsKeys = false,
+  ) {
+    const effects = reachableFlows(flow, catalogue).map(({ compiled }) => compiled.effects);
+    this.statements = effects.flatMap(({ statements }) => statements);
+    this.callsOut = effects.some(({ callsOut }) => callsOut);
+    const writes = this.statements.filter(isWrite);
+    for (const { kind, model } of writes) (kind === 'insert' ? this.inserted : this.changed).add(model.name);
+    this.writes = writes.length > 0;
+    this.feedsWatchers = writes.some(({ model }) => catalogue.watchers.has(model.name));
+    this.batchable = !this.callsOut && this.statements.every((statement) => this.isIndependent(statement));
+    for (const statement of this.statements) {
+      const guard = this.guardOf(statement);
+      if (guard) this.guards.set(statement, guard);
+    }
+  }
+
+  /** Whether a run in its own transaction keeps its finished nodes when a later one fails. */
+  get keepsProgress(): boolean {
+    return !this.flow.compiled.document.rollbackOnFail;
+  }
+
+  /** How many runs may share one transaction of their own. Those that take locks one by one would deadlock in company. */
+  get runsPerTransaction(): number {
+    if (this.keepsProgress || this.callsOut) return 1;
+    return this.batchable ? BATCH_SIZE : this.guards.size > 0 ? 1 : SHARED_COMMIT_SIZE;
+  }
+
+  statement(statement: Statement): PlannedStatement {
+    let planned = this.planned.get(statement);
+    if (!planned) {
+      const { model } = statement;
+      const [keySlot, guard] = [keySlotOf(statement), this.guards.get(statement)];
+      const watched = this.catalogue.watchers.has(model.name);
+      const reportedKey = keySlot === undefined && (watched || this.reportsKeys) ? simpleKeyOf(model) : undefined;
+      const executor = new StatementExecutor(statement, { lockRows: guard?.rows, reportedKey, prepare: true });
+      planned = { executor, keySlot, guard, watched, contended: this.changed.has(model.name) };
+      this.planned.set(statement, planned);
+    }
+    return planned;
+  }
+
+  private isIndependent(statement: Statement): boolean {
+    const { model } = statement;
+    if (isWrite(statement)) {
+      const watchers = this.catalogue.watchers.get(model.name) ?? [];
+      if (model.ripples[statement.kind] || (watchers.length > 0 && !simpleKeyOf(model))) return false;
+      if (watchers.some(({ flow }) => flow.compiled.sync && !touchesNothing(flow))) return false;
+      if (statement.kind === 'insert') return true;
+    }
+    if (model.isView) return !this.writes;
+    // A new row could match any other statement on its model. Rows named by key are sorted out as the runs go.
+    return !this.inserted.has(model.name) && (!this.changed.has(model.name) || keySlotOf(statement) !== undefined);
+  }
+
+  private guardOf(statement: Statement): ReadGuard | undefined {
+    const { name, isView } = statement.model;
+    const { sync, triggers } = this.flow.compiled;
+    if (isWrite(statement) || isView) return undefined;
+    const triggerWrites =
+      (sync || this.writes) &&
+      triggers.some(({ modelName, operations }) => modelName === name && operations.length > 0);
+    const [inserts, changes] = [this.inserted.has(name), this.changed.has(name)];
+    if (!triggerWrites && !inserts && !changes) return undefined;
+    if (keySlotOf(statement) !== undefined) return { rows: true, predicate: inserts ? 'if-absent' : undefined };
+    // Locking rows that the flow only reads would make two writers of those rows wait for each other.
+    return { rows: changes && statement.kind === 'read', predicate: 'always' };
+  }
+}
+
+export function sharedLockFields(plans: readonly FlowPlan[]): Map<string, string[]> {
+  const shared = new Map<string, string[]>();
+  for (const [statement, guard] of plans.flatMap(({ guards }) => [...guards])) {
+    if (!guard.predicate) continue;
+    const equalities = equalitiesOf(statement);
+    const { name, fields } = statement.model;
+    // For the remaining types, equal values can differ as text.
+    const hashable = [...fields.values()].filter(({ type }) => !['json', 'array', 'other'].includes(type.kind));
+    const candidates = shared.get(name) ?? hashable.map((field) => field.name).sort();
+    shared.set(
+      name,
+      candidates.filter((field) => equalities.has(field)),
+    );
+  }
+  return shared;
+}

@@ -1,0 +1,40 @@
+import {
+  compileFlow,
+  describeFaults,
+  Diagnostics,
+  HeadraceError,
+  InvalidFlowError,
+  readDocument,
+  type CompiledFlow,
+  type CompilerEnvironment,
+} from '@app/engine';
+import { parseJson } from '@app/expression';
+import type { VersionRow } from '@app/store';
+
+/** One version of a flow, compiled against the tables as they are now. */
+export interface PublishedFlow {
+  readonly id: string;
+  readonly name: string;
+  readonly versionId: string;
+  readonly compiled: CompiledFlow;
+  /** Set if it no longer compiles, as after a column was dropped. Its runs then fail, so that no write passes unchecked. */
+  readonly breakage?: HeadraceError;
+}
+
+export function compileVersion(
+  { flowId, versionId, document: text }: VersionRow,
+  environment: CompilerEnvironment,
+): PublishedFlow {
+  const diagnostics = new Diagnostics();
+  const document = readDocument(parseJson(text!), diagnostics);
+  if (!document) throw new InvalidFlowError(diagnostics.faults);
+  const compiled = compileFlow(document, environment, diagnostics);
+  const { name } = document;
+  const breakage = diagnostics.faults.length
+    ? new HeadraceError(
+        'FLOW_BROKEN',
+        `The flow "${name}" no longer fits its models: ${describeFaults(diagnostics.faults)}`,
+      )
+    : undefined;
+  return { id: flowId, name, versionId, compiled, breakage };
+}

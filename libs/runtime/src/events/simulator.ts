@@ -1,0 +1,131 @@
+import { isBusy, isOutage } from '@app/data';
+import {
+  HeadraceError,
+  idSchema,
+  objectSchema,
+  strictObject,
+  textOrNumber,
+  UnknownNameError,
+  type CompiledTrigger,
+} from '@app/engine';
+import type { ValueObject } from '@app/expression';
+import { z } from 'zod';
+import { FlowPlan } from '../catalogue/flow-plan.js';
+import type { PublishedFlow } from '../catalogue/published-flow.js';
+import type { Execution } from '../execution/execution.js';
+import { runRoots } from '../execution/root-runs.js';
+import { detailedTrace, errorOf } from '../execution/run-record.js';
+import { Simulation } from '../execution/simulation.js';
+import { forCaller } from '../execution/transaction.js';
+import { typedParams } from '../execution/trigger-input.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import type { Publisher } from '../flows/publisher.js';
+import type { Services } from '../services.js';
+import { actorSchema } from './api-event.js';
+
+export const simulationSchema = strictObject({
+  flowId: textOrNumber.nullish().describe("The flow's id or name; found from triggerId if left out"),
+  flowNodeId: idSchema.nullish().describe('Accepted from Softa clients; the whole flow runs'),
+  triggerId: textOrNumber.nullish().describe("The trigger's id or key; the flow's first if left out"),
+  rollbackOnFail: z.boolean().nullish(),
+  sourceModel: z.string().nullish(),
+  sourceRowId: textOrNumber.nullish(),
+  triggerParams: objectSchema.nullish(),
+  previous: objectSchema.nullish().describe('The row before an update'),
+  actor: actorSchema.nullish(),
+  commit: z.boolean().nullish().describe('Run the published version for real, and not the draft'),
+});
+
+export type SimulationRequest = z.output<typeof simulationSchema>;
+
+/** Carries a dry run's report out of its transaction, and so rolls that back. */
+class DryRun extends Error {
+  constructor(readonly report: ValueObject) {
+    super('Dry run');
+  }
+}
+
+function triggerOf(
+  { compiled: { triggers }, name }: PublishedFlow,
+  { triggerId, sourceModel }: SimulationRequest,
+): CompiledTrigger | undefined {
+  if (!triggerId) return triggers.find(({ modelName }) => modelName === sourceModel) ?? triggers[0];
+  const trigger = triggers.find(({ id, key }) => id === triggerId || key === triggerId);
+  if (trigger) return trigger;
+  const known = triggers.map(({ id, key }) => key ?? id!);
+  throw new UnknownNameError('UNKNOWN_TRIGGER', `The flow "${name}" has no trigger "${triggerId}"`, triggerId, known);
+}
+
+/** Runs a flow at once with given parameters, past its trigger's checks, and shows what it did. */
+export class Simulator {
+  constructor(
+    private readonly services: Services,
+    private readonly publisher: Publisher,
+  ) {}
+
+  async simulate(request: SimulationRequest): Promise<ValueObject> {
+    if (this.services.settings.env === 'production') {
+      throw new HeadraceError(
+        'BAD_REQUEST',
+        'simulateEvent is refused in production; set HEADRACE_ENV to staging or development',
+      );
+    }
+    try {
+      return await forCaller(this.services, async (unit) => {
+        const report = await this.run(unit, request);
+        if (!request.commit) throw new DryRun(report);
+        return report;
+      });
+    } catch (error) {
+      if (error instanceof DryRun) return error.report;
+      throw error;
+    }
+  }
+
+  private async flowOf(unit: UnitOfWork, { flowId, triggerId, commit }: SimulationRequest): Promise<PublishedFlow> {
+    const name = flowId ?? (triggerId ? unit.catalogue.triggerNamed(triggerId).flow.id : undefined);
+    if (!name) throw new HeadraceError('BAD_REQUEST', 'Give flowId or triggerId');
+    if (!commit) return this.publisher.compileDraft(unit, name);
+    const flow = unit.catalogue.flows.find((published) => published.id === name || published.name === name);
+    if (!flow) throw new HeadraceError('BAD_REQUEST', `No flow "${name}" is published`);
+    return flow;
+  }
+
+  private async run(unit: UnitOfWork, request: SimulationRequest): Promise<ValueObject> {
+    const flow = await this.flowOf(unit, request);
+    const trigger = triggerOf(flow, request);
+    const typed = (params: ValueObject) => (trigger ? typedParams(trigger, params) : params);
+    const execution: Execution = unit.prepare({
+      flow,
+      trigger,
+      params: typed(request.triggerParams ?? {}),
+      previous: request.previous ? typed(request.previous) : undefined,
+      modelName: trigger?.modelName,
+      rowId: request.sourceRowId ?? undefined,
+      actor: request.actor ?? undefined,
+      causes: [],
+    });
+    const plan = new FlowPlan(flow, unit.catalogue, true);
+    const simulation = (unit.simulation = new Simulation());
+    try {
+      await unit.savepoint(async () => {
+        await runRoots(unit, plan, [execution], !(request.rollbackOnFail ?? !plan.keepsProgress));
+        // Deferred constraints would otherwise be checked only by a commit.
+        await unit.connection.query('SET CONSTRAINTS ALL IMMEDIATE');
+      });
+    } catch (error) {
+      if (isBusy(error) || isOutage(error)) throw error;
+      if (!execution.error) execution.fail(error);
+    }
+    if (execution.error) unit.journal.record(execution);
+    return {
+      status: execution.error ? 'Failed' : 'Completed',
+      result: execution.error ? null : execution.state.returned,
+      error: errorOf(execution),
+      trace: detailedTrace(execution),
+      writes: simulation.writes,
+      queued: simulation.queued,
+      committed: request.commit === true,
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import type { Value } from '@app/expression';
+import { recordAfterRollback } from '../execution/journal.js';
+import { UnitOfWork } from '../execution/unit-of-work.js';
+import type { HookedConnection } from '../hook/hooked-connection.js';
+import type { Services } from '../services.js';
+import { startOfApiEvent, type ApiEvent } from './api-event.js';
+
+/**
+ * Fires an event inside the application's transaction, or gives `undefined` if it has none open. A flow that fails
+ * undoes only its own writes. Those of one that succeeds are checked at the commit, with the application's.
+ */
+export function fireInTransaction(
+  services: Services,
+  hooked: HookedConnection,
+  event: ApiEvent,
+): Promise<{ result: Value } | undefined> {
+  return hooked.inOpenTransaction(async (connection) => {
+    const [row] = await connection.query(
+      "SELECT revision, current_setting('transaction_isolation') FROM headrace.catalogue",
+    );
+    const unit = new UnitOfWork(services, connection, await services.catalogues.at(Number(row![0]), connection));
+    unit.isolation = row![1]!;
+    const start = startOfApiEvent(unit, event);
+
+    let result: Value = true;
+    if (!start.flow.compiled.sync) unit.journal.enqueue(start);
+    else {
+      const execution = unit.prepare(start);
+      await unit.savepoint(async () => {
+        await unit.runTogether([execution], unit.gatewayFor(unit.catalogue.planOf(start.flow), 1, false));
+        if (!execution.error) return;
+        hooked.afterTransaction(() => recordAfterRollback(services, connection, execution));
+        throw execution.error;
+      });
+      unit.journal.record(execution);
+      result = execution.state.returned;
+    }
+    await unit.journal.flush();
+    hooked.afterTransaction((committed) => (committed ? unit.journal.announce() : undefined));
+    return result;
+  });
+}

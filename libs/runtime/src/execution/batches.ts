@@ -1,0 +1,24 @@
+import { rowOf } from '@app/store';
+import type { Execution } from './execution.js';
+
+export const rowOfRun = ({ start }: Execution): string | undefined =>
+  rowOf({ sourceModel: start.modelName, rowId: start.rowId });
+
+/** Splits runs into waves that hold each row once, and keep each row's runs in order. */
+export function wavesOf(executions: readonly Execution[]): Execution[][] {
+  const waves: Execution[][] = [];
+  const seen = new Map<string, number>();
+  for (const execution of executions) {
+    const row = rowOfRun(execution);
+    const wave = row === undefined ? 0 : (seen.get(row) ?? 0);
+    if (row !== undefined) seen.set(row, wave + 1);
+    (waves[wave] ??= []).push(execution);
+  }
+  return waves;
+}
+
+/** Halving a batch that failed finds the run at fault, or parts the runs that were in each other's way. */
+export function halves<T>(items: readonly T[]): [T[], T[]] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}

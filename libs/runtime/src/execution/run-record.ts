@@ -1,0 +1,94 @@
+import { isRejection, type Step } from '@app/engine';
+import { fromJs, getPath, isObject, setOwn, stringifyJson, type Value, type ValueObject } from '@app/expression';
+import type { RunRecord } from '@app/store';
+import type { Execution } from './execution.js';
+
+const KEPT_ITEMS = 100;
+
+/** Keeps a debug record of a 10,000-row read small, and says what it left out. */
+function abridge(value: Value): Value {
+  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, abridge(item)]));
+  if (!Array.isArray(value)) return value;
+  const kept = value.slice(0, KEPT_ITEMS).map(abridge);
+  return value.length > KEPT_ITEMS ? [...kept, `... and ${value.length - KEPT_ITEMS} more`] : kept;
+}
+
+export const expandStep = ([node, ms, status = 'completed', message]: Step): ValueObject =>
+  message === undefined ? { node, status, ms } : { node, status, ms, message };
+
+function redactedTrace({ state: { trace }, secrets }: Execution): Step[] {
+  if (secrets.isEmpty) return trace;
+  return trace.map((step) => (step[3] === undefined ? step : [step[0], step[1], step[2], secrets.redactText(step[3])]));
+}
+
+/** Each step with the variables that its node read and the result that it gave. */
+export function detailedTrace(execution: Execution): ValueObject[] {
+  const { flow, state, secrets } = execution;
+  const shown = (path: readonly string[]) => secrets.redactAt(path.at(-1)!, abridge(getPath(state.context, path)));
+  return redactedTrace(execution).map((step) => {
+    const node = flow.nodes.get(step[0])!;
+    const input: ValueObject = {};
+    for (const path of node.inputs) setOwn(input, path.join('.'), shown(path));
+    return {
+      ...expandStep(step),
+      nodeType: node.type,
+      input,
+      output: secrets.redact(abridge(getPath(state.context, [node.ref]))),
+    };
+  });
+}
+
+function eventMessage({ start: { params, previous, modelName, rowId }, secrets }: Execution): ValueObject {
+  const [triggerParams, before] = [params, previous ?? null].map((row) => secrets.redact(abridge(row))) as [
+    Value,
+    Value,
+  ];
+  return { sourceModel: modelName ?? null, sourceRowId: rowId ?? null, triggerParams, previous: before };
+}
+
+export function errorOf({ error }: Execution): Value {
+  return error ? fromJs({ code: error.code, message: error.message, flow: error.flow, node: error.node }) : null;
+}
+
+export const needsDetail = ({ error, flow }: Execution): boolean => error !== undefined || flow.document.debugMode;
+
+/** A passing row validation that sets nothing off is only counted: there is one for every write. */
+export const isOnlyCounted = (execution: Execution): boolean =>
+  execution.flow.document.flowType === 'ValidationFlow' &&
+  Boolean(execution.start.trigger?.operations.length) &&
+  !needsDetail(execution) &&
+  !execution.isCause;
+
+export function recordOf(execution: Execution): RunRecord {
+  const { start, error, state, secrets, failedNode } = execution;
+  const { flow, trigger, causes, actor, event } = start;
+  return {
+    id: execution.asCause.runId,
+    flowId: flow.id,
+    versionId: flow.versionId,
+    flowType: flow.compiled.document.flowType,
+    triggerId: trigger?.id,
+    triggerType: event?.triggerType ?? trigger?.eventType,
+    modelName: start.modelName,
+    rowId: start.rowId,
+    status: error ? 'Failed' : 'Completed',
+    failedNodeId: failedNode === undefined ? event?.nodeId : flow.compiled.nodes.get(failedNode)?.id,
+    violation: start.late === true && error !== undefined && isRejection(error.code),
+    attempts: execution.attempts,
+    startMs: execution.startMs,
+    endMs: execution.endMs,
+    result: error || state.returned === null ? undefined : stringifyJson(secrets.redact(state.returned)),
+    error: error && stringifyJson(errorOf(execution)),
+    trace: JSON.stringify(redactedTrace(execution)),
+    causes: causes.length > 0 ? JSON.stringify(causes) : undefined,
+    actor: actor && JSON.stringify(actor),
+    debug: needsDetail(execution)
+      ? {
+          mainFlowId: causes[0]?.flowId ?? flow.id,
+          parentFlowId: causes.at(-1)?.flowId,
+          eventMessage: stringifyJson(eventMessage(execution)),
+          nodeTrace: stringifyJson(detailedTrace(execution)),
+        }
+      : undefined,
+  };
+}

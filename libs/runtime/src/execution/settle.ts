@@ -1,0 +1,103 @@
+import { drainRound, isOutage, type CapturedChange } from '@app/data';
+import { HeadraceError, LIMITS } from '@app/engine';
+import type { FlowPlan } from '../catalogue/flow-plan.js';
+import type { PublishedFlow } from '../catalogue/published-flow.js';
+import { Authors } from './authors.js';
+import { halves } from './batches.js';
+import { matchChange, showsSchemaChange } from './change-matcher.js';
+import type { Execution } from './execution.js';
+import type { FlowStart, Origin } from './flow-start.js';
+import type { UnitOfWork } from './unit-of-work.js';
+
+function acceptOrVeto(unit: UnitOfWork, executions: readonly Execution[]): void {
+  unit.veto = executions.find(({ error }) => error);
+  if (unit.veto) throw unit.veto.error!;
+  for (const execution of executions) unit.journal.record(execution);
+}
+
+/** Runs of one sync flow on rows that the transaction changed. The first failure vetoes it. */
+async function runSync(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowStart[]): Promise<void> {
+  if (!plan.batchable && starts.length > 1) {
+    for (const start of starts) await runSync(unit, plan, [start]);
+    return;
+  }
+  const executions = starts.map((start) => unit.prepare(start));
+  const gateway = unit.gatewayFor(plan, starts.length, false);
+  if (starts.length === 1 || !plan.writes) await unit.runTogether(executions, gateway);
+  else {
+    try {
+      await unit.savepoint(async () => {
+        await unit.runTogether(executions, gateway);
+        if (gateway.failure) throw gateway.failure;
+      });
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      for (const half of halves(starts)) await runSync(unit, plan, half);
+      return;
+    }
+  }
+  acceptOrVeto(unit, executions);
+}
+
+/** Queues the async runs that the changes start, and gives the sync ones by flow, in the order in which to run them. */
+export async function dispatchChanges(
+  unit: UnitOfWork,
+  changes: readonly CapturedChange[],
+  originOf: (change: CapturedChange) => Origin,
+  committed: boolean,
+): Promise<Map<PublishedFlow, FlowStart[]>> {
+  if (showsSchemaChange(unit.catalogue, changes))
+    unit.catalogue = await unit.services.catalogues.reload(unit.connection);
+  const { catalogue, journal, clock } = unit;
+  const models = [...new Set(changes.map(({ model }) => model))];
+  const syncStarts = new Map(
+    models.flatMap((model) => catalogue.watchers.get(model) ?? []).map(({ flow }) => [flow, [] as FlowStart[]]),
+  );
+
+  for (const start of changes.flatMap((change) => matchChange(catalogue, change, originOf(change), clock))) {
+    const { sync } = start.flow.compiled;
+    if (sync && !committed) syncStarts.get(start.flow)!.push(start);
+    else if (!start.failure) journal.enqueue(sync ? { ...start, late: true } : start);
+    else {
+      // A follow-up that cannot begin is no reason to refuse the write.
+      const failed = unit.prepare(start);
+      failed.fail(start.failure);
+      journal.record(failed);
+    }
+  }
+  return syncStarts;
+}
+
+/**
+ * Lets the flows see the transaction's captured changes: async runs go to the outbox, and sync runs happen now.
+ * What these write is the next round. Throws the error of a run that vetoes.
+ */
+export async function settle(unit: UnitOfWork, writer: Origin): Promise<void> {
+  const { connection, services, journal } = unit;
+  let allowance = LIMITS.chainedChanges;
+  for (let round = 0; connection.dirty; round++) {
+    const { authors } = unit;
+    unit.authors = new Authors();
+    for await (const { changes, revision, isolation } of drainRound(connection)) {
+      // The first two rounds are bounded by what the writer did. Later ones could multiply without end.
+      allowance += round < 2 ? changes.length * LIMITS.chainDepth : -changes.length;
+      if (allowance < 0) {
+        throw new HeadraceError(
+          'CHAIN_TOO_DEEP',
+          `Sync flows keep setting each other off, and have changed over ${LIMITS.chainedChanges} rows`,
+        );
+      }
+      unit.isolation = isolation;
+      if (revision > unit.catalogue.revision) unit.catalogue = await services.catalogues.at(revision, connection);
+      for (const [flow, starts] of await dispatchChanges(
+        unit,
+        changes,
+        (change) => authors.of(change) ?? writer,
+        false,
+      )) {
+        if (starts.length > 0) await runSync(unit, unit.catalogue.planOf(flow), starts);
+      }
+      await journal.flush();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import {
+  coerce,
+  createContext,
+  HeadraceError,
+  toHeadraceError,
+  type Clock,
+  type CompiledTrigger,
+  type EventData,
+} from '@app/engine';
+import { setOwn, type ValueObject } from '@app/expression';
+
+/** Parameters that are named like the source model's fields take those fields' types. */
+export function typedParams({ model }: CompiledTrigger, given: ValueObject): ValueObject {
+  if (!model) return given;
+  const params = { ...given };
+  for (const name of Object.keys(given)) {
+    const field = model.fields.get(name);
+    if (field) setOwn(params, name, coerce(field, given[name]!));
+  }
+  return params;
+}
+
+export function passesCondition({ condition }: CompiledTrigger, event: EventData, clock: Clock): boolean {
+  try {
+    return !condition || condition(createContext(event, clock)) === true;
+  } catch (thrown) {
+    const { code, message } = toHeadraceError(thrown);
+    throw new HeadraceError(code, `The triggerCondition failed: ${message}`);
+  }
+}

@@ -1,0 +1,81 @@
+import type { Connection } from '@app/data';
+import { clockAt, HeadraceError, type Clock } from '@app/engine';
+import type { Catalogue } from '../catalogue/catalogue.js';
+import type { FlowPlan } from '../catalogue/flow-plan.js';
+import type { PublishedFlow } from '../catalogue/published-flow.js';
+import type { Services } from '../services.js';
+import { Authors } from './authors.js';
+import { Execution } from './execution.js';
+import type { FlowStart } from './flow-start.js';
+import { Gateway } from './gateway.js';
+import { Journal } from './journal.js';
+import type { Simulation } from './simulation.js';
+
+/** What Headrace knows of one open transaction, its own or the application's. */
+export class UnitOfWork {
+  readonly journal: Journal;
+  readonly clock: Clock = clockAt(Date.now());
+  isolation = 'read committed';
+  authors = new Authors();
+  /** The sync run that has refused the transaction's changes. Whoever takes it records it. */
+  veto?: Execution;
+  simulation?: Simulation;
+
+  constructor(
+    readonly services: Services,
+    readonly connection: Connection,
+    public catalogue: Catalogue,
+  ) {
+    this.journal = new Journal(services, connection, (work) => this.simulation?.noteQueued(work));
+  }
+
+  prepare(start: FlowStart): Execution {
+    return new Execution(start, this.catalogue, this.clock);
+  }
+
+  takeVeto(): Execution | undefined {
+    const { veto } = this;
+    this.veto = undefined;
+    return veto;
+  }
+
+  /** Steps runs of one flow together. If the gateway ends with a failure, all that they wrote must be undone. */
+  async runTogether(executions: readonly Execution[], gateway: Gateway): Promise<void> {
+    await Promise.all(
+      executions.map((execution, number) =>
+        execution.run({ unit: this, gateway, number, wrote: false, subflows: 0 }).then(() => gateway.finish(number)),
+      ),
+    );
+  }
+
+  gatewayFor(plan: FlowPlan, size: number, separateChanges: boolean): Gateway {
+    return new Gateway(this.connection, plan, size, separateChanges);
+  }
+
+  /** If `work` throws, its writes and whatever it gave to the journal are undone, and the transaction goes on. */
+  async savepoint<T>(work: () => Promise<T>): Promise<T> {
+    await this.journal.flush();
+    await this.connection.query('SAVEPOINT headrace');
+    const restoreSimulation = this.simulation?.mark();
+    try {
+      const result = await work();
+      await this.connection.query('RELEASE SAVEPOINT headrace');
+      return result;
+    } catch (error) {
+      this.journal.discard();
+      restoreSimulation?.();
+      await this.connection.query('ROLLBACK TO SAVEPOINT headrace; RELEASE SAVEPOINT headrace');
+      throw error;
+    }
+  }
+
+  /** Under REPEATABLE READ, a run that has waited for a lock would still read what was there before. */
+  assertLocksAreSound({ name }: PublishedFlow): void {
+    if (this.isolation === 'repeatable read') {
+      throw new HeadraceError(
+        'UNSAFE_ISOLATION',
+        `The flow "${name}" reads rows that concurrent writers change, which is unsafe under REPEATABLE READ; use READ COMMITTED or SERIALIZABLE`,
+      );
+    }
+  }
+}

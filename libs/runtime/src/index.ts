@@ -1,0 +1,13 @@
+export { isHistoryModel, MissingRowError } from './data/data-api.js';
+export { runQuerySchema } from './data/run-history.js';
+export * from './envelope.js';
+export { actorSchema, apiEventSchema, type ApiEvent } from './events/api-event.js';
+export { simulationSchema, type SimulationRequest } from './events/simulator.js';
+export { fireInTransaction } from './events/transactional-event.js';
+export type { Publication } from './flows/publisher.js';
+export { DataSourceHook } from './hook/data-source-hook.js';
+export { currentWriter, writers } from './hook/writers.js';
+export { sourcesOfList } from './model-sources.js';
+export * from './runtime.js';
+export * from './settings.js';
+export * from './workers/task-handler.js';

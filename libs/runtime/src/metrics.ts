@@ -1,0 +1,44 @@
+import type { Backlog } from '@app/store';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+const BACKLOG_GAUGES: Record<keyof Backlog, [name: string, help: string]> = {
+  pending: ['headrace_events_pending', 'Events and tasks in the outbox that are still to run'],
+  failed: ['headrace_events_failed', 'Events and tasks that have finally failed'],
+  oldestSeconds: ['headrace_oldest_event_age_seconds', 'Age of the oldest pending event'],
+  outsideChanges: ['headrace_outside_changes_pending', 'Changes of outside writers that have not been read yet'],
+};
+
+/** This process's counts, and the backlog that all processes share. */
+export class Metrics {
+  private readonly registry = new Registry();
+  private readonly runs = new Counter({
+    name: 'headrace_runs_total',
+    help: 'Runs that this process finished',
+    labelNames: ['flow', 'status'],
+    registers: [this.registry],
+  });
+  readonly runSeconds = new Histogram({
+    name: 'headrace_run_duration_seconds',
+    help: 'Time from the first node of a run to its last',
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
+    registers: [this.registry],
+  });
+  private readonly backlog = Object.entries(BACKLOG_GAUGES).map(
+    ([key, [name, help]]) => [key as keyof Backlog, new Gauge({ name, help, registers: [this.registry] })] as const,
+  );
+
+  readonly contentType = this.registry.contentType;
+
+  countRuns(flow: string, status: string, count: number): void {
+    this.runs.inc({ flow, status }, count);
+  }
+
+  /** The backlog's gauges are left out while it cannot be measured. */
+  render(backlog: Backlog | undefined): Promise<string> {
+    for (const [key, gauge] of this.backlog) {
+      if (backlog) gauge.set(backlog[key]);
+      else gauge.remove();
+    }
+    return this.registry.metrics();
+  }
+}

@@ -1,0 +1,43 @@
+import type { ModelSource } from '@app/data';
+import { HeadraceError, suggest } from '@app/engine';
+import { ENTITIES } from '@app/store';
+import type { RuntimeSettings } from './settings.js';
+
+const RESERVED_NAMES = ['automation', ...ENTITIES.map(({ name }) => name)];
+
+const badSetting = (message: string) => new HeadraceError('BAD_SETTING', message);
+
+/** Reads the entries of `HEADRACE_MODELS`, such as `Customer=crm.customer`. */
+export function sourcesOfList(entries: readonly string[]): ModelSource[] {
+  return entries.map((entry) => {
+    const [, name, relation] = /^([\p{L}_][\p{L}\p{N}_]*)\s*=\s*(\S.*)$/u.exec(entry) ?? [];
+    if (!name || !relation)
+      throw badSetting(`HEADRACE_MODELS: "${entry}" should look like Order=orders or Customer=crm.customer`);
+    return { name, relation };
+  });
+}
+
+/** Checks the names of models, and applies the settings that name them. */
+export function withSettings(
+  sources: readonly ModelSource[],
+  { sensitiveFields, refuseOutsideWrites }: RuntimeSettings,
+): ModelSource[] {
+  const names = sources.map(({ name }) => name);
+  names.forEach((name, index) => {
+    if (RESERVED_NAMES.includes(name)) throw badSetting(`A model cannot be called ${name}, as Headrace uses that name`);
+    if (names.indexOf(name) !== index) throw badSetting(`The model ${name} is listed twice`);
+  });
+  const sensitive = sensitiveFields.map((entry) => {
+    const [, model, field] = /^([^.]+)\.(.+)$/.exec(entry) ?? [];
+    if (!model || !field) throw badSetting(`The sensitive field "${entry}" should look like User.password`);
+    return { model, field };
+  });
+  for (const name of [...refuseOutsideWrites, ...sensitive.map(({ model }) => model)]) {
+    if (!names.includes(name))
+      throw badSetting(`The settings name the unknown model "${name}". ${suggest(name, names)}`);
+  }
+  return sources.map((source) => ({
+    ...source,
+    sensitiveFields: sensitive.filter(({ model }) => model === source.name).map(({ field }) => field),
+  }));
+}

@@ -1,0 +1,16 @@
+import type { Logger } from '@app/background';
+import type { Broker } from '@app/broker';
+import type { Database } from '@app/data';
+import type { CatalogueCache } from './catalogue/catalogue-cache.js';
+import type { Metrics } from './metrics.js';
+import type { RuntimeSettings } from './settings.js';
+
+/** What every part of the runtime shares. */
+export interface Services {
+  readonly settings: RuntimeSettings;
+  readonly database: Database;
+  readonly catalogues: CatalogueCache;
+  readonly broker: Broker;
+  readonly metrics: Metrics;
+  readonly logger: Logger;
+}

@@ -1,0 +1,127 @@
+import type { Consumer, Delivery } from '@app/broker';
+import { isBusy, isOutage } from '@app/data';
+import { claimEvents, claimEventsById, finishEvents, keepRowOrder, nameOfQueue, type StoredEvent } from '@app/store';
+import { halves, rowOfRun, wavesOf } from '../execution/batches.js';
+import type { Execution } from '../execution/execution.js';
+import { startOfEvent } from '../execution/flow-start.js';
+import { runRoots } from '../execution/root-runs.js';
+import { inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import type { Services } from '../services.js';
+import { handleFailure } from './setbacks.js';
+
+/** How soon to look again at events that wait for an earlier one of their row. */
+const ROW_WAIT_MS = 25;
+
+type Claim = (unit: UnitOfWork) => Promise<{ events: StoredEvent[]; more?: boolean }>;
+
+/** Consecutive runs of one version. */
+function byVersion(executions: readonly Execution[]): Execution[][] {
+  const groups: Execution[][] = [];
+  for (const execution of executions) {
+    const group = groups.at(-1);
+    if (group?.[0]!.start.flow === execution.start.flow) group.push(execution);
+    else groups.push([execution]);
+  }
+  return groups;
+}
+
+/** Runs async flows. One transaction holds the claim, the flows' writes, their history and the end of their events. */
+export class FlowWorker implements Consumer {
+  readonly lane = 'flow';
+  readonly concurrency: number;
+  readonly concurrencyPerQueue: number;
+  private stopping = false;
+
+  constructor(private readonly services: Services) {
+    // Callers and the broker always find a connection, however many runs are stuck.
+    this.concurrency = Math.min(services.settings.concurrency, services.settings.poolSize - 3);
+    this.concurrencyPerQueue = Math.ceil(this.concurrency / 2);
+  }
+
+  accepts(): boolean {
+    return true;
+  }
+
+  stop(): void {
+    this.stopping = true;
+  }
+
+  handle(delivery: Delivery): Promise<void> {
+    return this.work(delivery, LOCK_WAIT_MS.batch, async ({ catalogue, connection }) => {
+      const flow = catalogue.flowsById.get(nameOfQueue(delivery.queue));
+      const limit = flow ? catalogue.planOf(flow).runsPerTransaction : 1;
+      const events = await claimEvents(connection, delivery.queue, limit);
+      return { events, more: events.length === limit };
+    });
+  }
+
+  private async work(delivery: Delivery, lockWaitMs: number, claim: Claim): Promise<void> {
+    let executions: Execution[] = [];
+    let wakeAfterwards = false;
+    try {
+      await inTransaction(this.services, { lockWaitMs }, async (unit) => {
+        const { events, more } = await claim(unit);
+        const { ready, waiting } = await keepRowOrder(unit.connection, events);
+        if (waiting) delivery.again(ROW_WAIT_MS);
+        if (more && (ready.length > 0 || !waiting)) delivery.again();
+        wakeAfterwards = more === true && ready.length > 0;
+        executions = await this.prepare(unit, ready);
+        await this.run(unit, executions);
+      });
+      // The worker that was woken meanwhile may have found only events that waited for these.
+      if (wakeAfterwards) delivery.again();
+    } catch (error) {
+      const [first] = executions;
+      if (!first || isOutage(error)) throw error;
+      const ids = executions.map(({ start }) => start.event!.id);
+      if (ids.length === 1 && !(isBusy(error) && lockWaitMs === LOCK_WAIT_MS.batch)) return this.fail(first, error);
+      for (const part of halves(ids)) {
+        if (part.length === 0 || this.stopping) continue;
+        const wait = part.length === 1 ? LOCK_WAIT_MS.runner : LOCK_WAIT_MS.batch;
+        await this.work(delivery, wait, async ({ connection }) => ({
+          events: await claimEventsById(connection, part),
+        }));
+      }
+    }
+  }
+
+  private async prepare(unit: UnitOfWork, events: readonly StoredEvent[]): Promise<Execution[]> {
+    const executions: Execution[] = [];
+    let flow;
+    for (const event of events) {
+      if (flow?.versionId !== event.versionId)
+        flow = await this.services.catalogues.version(unit.catalogue, event.versionId, unit.connection);
+      executions.push(unit.prepare(startOfEvent(event, flow)));
+    }
+    return executions;
+  }
+
+  private async run(unit: UnitOfWork, executions: readonly Execution[]): Promise<void> {
+    const finished: StoredEvent[] = [];
+    const retriedRows = new Set<string | undefined>();
+    for (const wave of byVersion(executions).flatMap(wavesOf)) {
+      const plan = unit.catalogue.planOf(wave[0]!.start.flow);
+      const due = wave.filter((execution) => !retriedRows.has(rowOfRun(execution)));
+      await runRoots(unit, plan, due);
+      for (const execution of due) {
+        if (!execution.error) finished.push(execution.start.event!);
+        else if (
+          (await handleFailure(unit, { execution, keptProgress: plan.keepsProgress })) &&
+          execution.start.rowId !== undefined
+        ) {
+          retriedRows.add(rowOfRun(execution));
+        }
+      }
+    }
+    await finishEvents(unit.connection, finished);
+  }
+
+  /** The attempt has been rolled back. */
+  private fail(execution: Execution, error: unknown): Promise<void> {
+    if (!execution.error || isBusy(error)) execution.fail(error, execution.failedNode);
+    return inTransaction(this.services, { lockWaitMs: LOCK_WAIT_MS.caller }, async (unit) => {
+      await handleFailure(unit, { execution });
+    });
+  }
+}

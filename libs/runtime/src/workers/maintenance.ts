@@ -1,0 +1,41 @@
+import { isBusy, removeCapture } from '@app/data';
+import { lockCatalogue, pruneHistory, pruneIdempotencyKeys } from '@app/store';
+import { findCaptureDrift, installMissingCaptures } from '../catalogue/capture-sync.js';
+import { forCaller, inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import type { Services } from '../services.js';
+
+async function lockedCatalogue({ connection, services }: UnitOfWork) {
+  await lockCatalogue(connection);
+  return services.catalogues.reload(connection);
+}
+
+/** Puts back capture triggers that a migration or a restore has lost, and removes those that no flow needs any more. */
+export async function repairCaptures(services: Services): Promise<void> {
+  const { database, catalogues, settings } = services;
+  const drift = await database.withConnection(async (connection) =>
+    findCaptureDrift(connection, await catalogues.reload(connection), settings),
+  );
+  if (drift.missing.length > 0) {
+    await forCaller(services, async (unit) =>
+      installMissingCaptures(unit.connection, await lockedCatalogue(unit), settings),
+    );
+  }
+  if (drift.unneeded.length === 0) return;
+  try {
+    await inTransaction(services, { lockWaitMs: LOCK_WAIT_MS.batch }, async (unit) => {
+      const { unneeded } = await findCaptureDrift(unit.connection, await lockedCatalogue(unit), settings);
+      for (const capture of unneeded) await removeCapture(unit.connection, capture);
+    });
+  } catch (error) {
+    // A spare trigger does no harm until the next turn.
+    if (!isBusy(error)) throw error;
+  }
+}
+
+export function prune({ database, settings }: Services): Promise<boolean> {
+  return database.withConnection(async (connection) => {
+    await pruneIdempotencyKeys(connection);
+    return pruneHistory(connection, settings.historyDays);
+  });
+}

@@ -1,0 +1,79 @@
+import type { ErrorCode } from '@app/engine';
+import type { ValueObject } from '@app/expression';
+import { setBack } from '@app/store';
+import type { Execution } from '../execution/execution.js';
+import { encodePayload } from '../execution/flow-start.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import type { RuntimeSettings } from '../settings.js';
+
+const MAX_DELAY_MS = 300_000;
+const LOCK_PAUSE_MS = 100;
+
+/** Not the run's fault, so they use up no attempt. */
+const FREE: readonly ErrorCode[] = ['DATABASE_BUSY', 'DATABASE_UNAVAILABLE'];
+/** May pass by themselves or after a repair. Every other failure would only repeat itself. */
+const MAY_PASS: readonly ErrorCode[] = [
+  'DATABASE_ERROR',
+  'DATABASE_REJECTED',
+  'FLOW_BROKEN',
+  'TASK_FAILED',
+  'INTERNAL_ERROR',
+];
+
+/** Doubles with each attempt. The jitter keeps events that failed together from returning together. */
+export const retryDelayMs = ({ retryDelayMs: first }: RuntimeSettings, attempts: number): number =>
+  Math.min(first * 2 ** (attempts - 1), Math.max(first, MAX_DELAY_MS)) * (1 + Math.random() / 4);
+
+/** A failed event is kept, but not the sensitive values in it. */
+function scrubbed({ start, secrets }: Execution): string {
+  const redacted = (row: ValueObject) => secrets.redact(row) as ValueObject;
+  const { actor, causes, late, params, previous } = start;
+  return encodePayload({
+    actor,
+    causes,
+    late,
+    params: redacted(params),
+    previous: previous && redacted(previous),
+    scrubbed: true,
+  });
+}
+
+export interface FailedAttempt {
+  execution: Execution;
+  /** The run's finished nodes have been kept, so the next attempt starts at the failed one. */
+  keptProgress?: boolean;
+  /** The attempt was counted when it began. */
+  counted?: boolean;
+  final?: boolean;
+}
+
+/** Schedules a failed event's next attempt, or keeps it as a failure. Gives true if it will be tried again. */
+export async function handleFailure(
+  unit: UnitOfWork,
+  { execution, keptProgress, counted, final }: FailedAttempt,
+): Promise<boolean> {
+  const { settings, logger } = unit.services;
+  const { start, state, secrets } = execution;
+  const { code, message } = execution.error!;
+  const event = start.event!;
+  const free = FREE.includes(code);
+  const attempts = event.attempts + (free || counted ? 0 : 1);
+  const retries = free || (!final && MAY_PASS.includes(code) && attempts < settings.maxAttempts);
+
+  const resumed = keptProgress
+    ? encodePayload({ ...start, state, secrets: secrets.within(state.context) })
+    : event.payload;
+  const retryInMs = free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
+  const setback = retries
+    ? { payload: resumed, retryInMs }
+    : { payload: secrets.isEmpty ? resumed : scrubbed(execution) };
+  if (!(await setBack(unit.connection, event, { ...setback, attempts, error: message }))) return true;
+
+  const fields = { flow: start.flow.name, runId: event.id, attempts, code, error: message };
+  if (!retries) {
+    execution.attempts = attempts;
+    unit.journal.record(execution);
+    logger.error(fields, 'A run has failed');
+  } else if (!free) logger.warn(fields, 'A run has failed, and will be tried again');
+  return retries;
+}

@@ -1,0 +1,98 @@
+import type { Consumer, Delivery } from '@app/broker';
+import { HeadraceError, messageOf } from '@app/engine';
+import { finishEvents, leaseTask, nameOfQueue, renewLease, type StoredEvent } from '@app/store';
+import { startOfEvent, type FlowStart } from '../execution/flow-start.js';
+import { forCaller } from '../execution/transaction.js';
+import { writers } from '../hook/writers.js';
+import type { Services } from '../services.js';
+import { handleFailure } from './setbacks.js';
+import type { TaskHandler } from './task-handler.js';
+
+/** How long a dead runner's task waits for another. A living one renews it three times as often. */
+const LEASE_MS = 9000;
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+/** Calls task handlers, at least once for each task. No connection is held while a handler runs. */
+export class TaskWorker implements Consumer {
+  readonly lane = 'task';
+  readonly concurrency: number;
+  readonly concurrencyPerQueue: number;
+
+  constructor(
+    private readonly services: Services,
+    private readonly handlers: ReadonlyMap<string, TaskHandler>,
+  ) {
+    this.concurrency = this.concurrencyPerQueue = services.settings.taskConcurrency;
+  }
+
+  /** A task for a handler that this process lacks waits for a process that has it. */
+  accepts(queue: string): boolean {
+    return this.handlers.has(nameOfQueue(queue));
+  }
+
+  async handle(delivery: Delivery): Promise<void> {
+    const { services } = this;
+    const { database, catalogues, settings } = services;
+    const start = await database.withConnection(async (connection) => {
+      const event = await leaseTask(connection, delivery.queue, LEASE_MS);
+      return event && startOfEvent(event, await catalogues.version(catalogues.current, event.versionId, connection));
+    });
+    if (!start?.event) return;
+    const { event } = start;
+    delivery.again();
+
+    try {
+      if (event.attempts > settings.maxAttempts) throw new Error('The runner stopped during the last attempt');
+      await this.call(start, event);
+    } catch (error) {
+      // By name, because a plugin may have its own copy of the class.
+      const final = (error as Error | undefined)?.name === 'PermanentTaskError';
+      await forCaller(services, (unit) => {
+        const execution = unit.prepare(start);
+        execution.fail(
+          new HeadraceError('TASK_FAILED', `The task ${nameOfQueue(event.queue)} failed: ${messageOf(error)}`),
+        );
+        return handleFailure(unit, { execution, counted: true, final });
+      });
+      return;
+    }
+    await database.withConnection((connection) => finishEvents(connection, [event]));
+  }
+
+  private async call({ params, flow, actor, causes }: FlowStart, event: StoredEvent): Promise<void> {
+    const handler = this.handlers.get(nameOfQueue(event.queue))!;
+    const { handle, timeoutMs = DEFAULT_TIMEOUT_MS } = typeof handler === 'function' ? { handle: handler } : handler;
+    const controller = new AbortController();
+    const { signal } = controller;
+    const aborted = new Promise<never>((_, reject) =>
+      signal.addEventListener('abort', () => reject(signal.reason as Error)),
+    );
+    const timeout = setTimeout(() => controller.abort(new Error(`It took longer than ${timeoutMs} ms`)), timeoutMs);
+    const heartbeat = setInterval(() => void this.renew(event, controller), LEASE_MS / 3);
+    try {
+      const context = {
+        idempotencyKey: `headrace-${flow.id}-${event.id}`,
+        attempt: event.attempts,
+        flow: flow.name,
+        actor,
+        signal,
+      };
+      // What the handler writes through a hooked DataSource continues this chain of causes.
+      await Promise.race([
+        aborted,
+        writers.run({ causes, actor }, () => handle.call(handler, JSON.parse(JSON.stringify(params)), context)),
+      ]);
+    } finally {
+      clearTimeout(timeout);
+      clearInterval(heartbeat);
+    }
+  }
+
+  private async renew(event: StoredEvent, controller: AbortController): Promise<void> {
+    // While the database is away, nobody else can take the task either.
+    const held = await this.services.database
+      .withConnection((connection) => renewLease(connection, event, LEASE_MS))
+      .catch(() => true);
+    if (!held) controller.abort(new Error('Another runner has taken it over'));
+  }
+}
