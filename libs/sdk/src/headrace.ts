@@ -1,0 +1,128 @@
+import { sourceOfEntity } from '@app/data';
+import { HeadraceError, parseInput, toHeadraceError } from '@app/engine';
+import { fromJs } from '@app/expression';
+import {
+  actorSchema,
+  apiEventSchema,
+  currentWriter,
+  DataSourceHook,
+  fireInTransaction,
+  readSettings,
+  runQuerySchema,
+  Runtime,
+  runtimeSettingsSchema,
+  writers,
+  type Publication,
+} from '@app/runtime';
+import type { Credentials } from '@app/store';
+import { pino } from 'pino';
+import type { DataSource, EntityManager } from 'typeorm';
+import type { HeadraceOptions } from './options.js';
+import type { ActingUser, ApiEventInput, Run, RunFilter } from './types.js';
+
+export interface FireOptions {
+  /** Inside this manager's transaction, the flow sees its uncommitted rows and commits or rolls back with it. */
+  manager?: EntityManager;
+  /** A repeat with the same key gives the first call's result, and runs nothing. Not for use with `manager`. */
+  idempotencyKey?: string;
+}
+
+function credentialsOf({ options, isInitialized }: DataSource): Credentials {
+  if (options.type !== 'postgres')
+    throw new HeadraceError('BAD_SETTING', `Headrace needs a postgres DataSource, not ${options.type}`);
+  if (!isInitialized)
+    throw new HeadraceError('BAD_SETTING', 'Initialize the DataSource before attaching Headrace to it');
+  const { url, host, port, username, password, database, ssl } = options.replication?.master ?? options;
+  return { url, host, port, username, password, database, ssl, extra: options.extra as unknown };
+}
+
+function toValue(input: unknown) {
+  try {
+    return fromJs(input);
+  } catch (error) {
+    throw new HeadraceError('INVALID_VALUE', toHeadraceError(error).message);
+  }
+}
+
+/** Gives application code the same forms as an HTTP reply has. */
+const asJson = <T>(value: unknown): T => JSON.parse(JSON.stringify(value)) as T;
+
+/** Headrace inside an application. In NestJS, inject it; elsewhere, call `Headrace.attach`. */
+export class Headrace {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly hook: DataSourceHook,
+  ) {}
+
+  /** From now on, flows see every write that goes through the DataSource. */
+  static async attach(dataSource: DataSource, options: HeadraceOptions): Promise<Headrace> {
+    const runtime = await Runtime.open({
+      credentials: credentialsOf(dataSource),
+      models: options.entities.map((entity) => sourceOfEntity(dataSource.getMetadata(entity))),
+      settings: readSettings(runtimeSettingsSchema, process.env, options),
+      tasks: options.tasks ?? {},
+      logger: options.logger ?? pino({ name: 'headrace' }),
+    });
+    try {
+      const headrace = new Headrace(runtime, DataSourceHook.install(dataSource, runtime.services));
+      for (const flow of options.flows ?? []) await headrace.publish(flow);
+      await runtime.startCapture();
+      if (options.runner !== false) runtime.startRunner();
+      return headrace;
+    } catch (error) {
+      await runtime.close();
+      throw error;
+    }
+  }
+
+  /** Checks, stores and publishes a flow document. Throws an `InvalidFlowError` with every fault. */
+  async publish(document: object): Promise<Publication> {
+    return this.runtime.publisher.put(toValue(document));
+  }
+
+  /** The published document of a flow, if there is one. */
+  async flow(name: string): Promise<Record<string, unknown> | undefined> {
+    const document = await this.runtime.publisher.get(name);
+    return document && asJson(document);
+  }
+
+  /** Fires an API event. Gives a sync flow's result, or `true` once an async flow is queued. */
+  async fire<Result = unknown>(input: ApiEventInput, { manager, idempotencyKey }: FireOptions = {}): Promise<Result> {
+    const { actor, causes } = currentWriter();
+    const given = parseInput(apiEventSchema, toValue(input));
+    const event = { ...given, actor: given.actor ?? actor, causes };
+    if (manager?.queryRunner?.isTransactionActive && idempotencyKey !== undefined) {
+      throw new HeadraceError(
+        'BAD_REQUEST',
+        'An event inside your transaction cannot have an idempotency key of its own',
+      );
+    }
+    const connection = manager && (await this.hook.connectionOf(manager));
+    const fired = connection && (await fireInTransaction(this.runtime.services, connection, event));
+    return asJson(fired ? fired.result : await this.runtime.events.fire(event, idempotencyKey));
+  }
+
+  /** Commits and events inside `work` are made on behalf of this user. */
+  runAs<T>(actor: ActingUser | undefined, work: () => T): T {
+    return writers.run({ ...currentWriter(), actor: actor && parseInput(actorSchema, toValue(actor)) }, work);
+  }
+
+  /** Finished runs, newest first. */
+  async runs(filter: RunFilter = {}): Promise<Run[]> {
+    return asJson(await this.runtime.runs.list(parseInput(runQuerySchema, toValue(filter))));
+  }
+
+  async run(id: string): Promise<Run> {
+    return asJson(await this.runtime.runs.get(id));
+  }
+
+  /** Lets the background work in progress end, and starts no more. */
+  stopWork(): Promise<void> {
+    return this.runtime.stopWork();
+  }
+
+  /** Closes Headrace's own connections. Writes through the DataSource are still checked. */
+  close(): Promise<void> {
+    return this.runtime.close();
+  }
+}

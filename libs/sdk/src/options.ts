@@ -1,0 +1,16 @@
+import type { Logger } from '@app/background';
+import type { RuntimeSettings, TaskHandler } from '@app/runtime';
+import type { EntityTarget, ObjectLiteral } from 'typeorm';
+
+/** A setting that is left out is read from its `HEADRACE_*` variable, or takes its default. */
+export interface HeadraceOptions extends Partial<RuntimeSettings> {
+  /** The entities that flows may watch, read and write. Each is a model under its class name. */
+  entities: readonly EntityTarget<ObjectLiteral>[];
+  /** Flow documents to publish at every start. Content that is published already makes no new version. */
+  flows?: readonly object[];
+  /** Handlers for AsyncTask nodes, by `asyncTaskHandlerCode`. */
+  tasks?: Readonly<Record<string, TaskHandler>>;
+  /** `false` leaves async flows and tasks to separate `headrace runner` processes. */
+  runner?: boolean;
+  logger?: Logger;
+}

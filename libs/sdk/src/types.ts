@@ -1,0 +1,69 @@
+import type { Actor, ErrorCode } from '@app/engine';
+
+type Id = string | number | bigint;
+
+export type ActingUser = { [Property in keyof Actor]?: Id | null };
+
+export interface ApiEventInput {
+  /** The trigger's id or key. */
+  triggerId: Id;
+  /** Needed if the trigger names one. */
+  sourceModel?: string;
+  sourceRowId?: Id;
+  /** The flow's `TriggerParams`. */
+  eventParams?: object;
+  actor?: ActingUser;
+}
+
+export interface RunFilter {
+  flow?: string;
+  status?: Run['status'];
+  model?: string;
+  rowId?: Id;
+  /** The last id of the previous page. */
+  before?: string;
+  limit?: number;
+}
+
+export interface RunCause {
+  flow: string;
+  flowId: string;
+  /** Absent if that run was rolled back. */
+  runId?: string;
+  model?: string;
+  rowId?: string;
+}
+
+export interface RunStep {
+  node: string;
+  status: 'completed' | 'skipped' | 'failed';
+  ms: number;
+  message?: string;
+  /** These three are kept on failure and in `debugMode`, and shown for a single run. */
+  nodeType?: string;
+  input?: Record<string, unknown>;
+  output?: unknown;
+}
+
+export interface Run {
+  id: string;
+  flow: string;
+  flowId: string;
+  version: number;
+  status: 'Completed' | 'Failed';
+  result: unknown;
+  error: { code: ErrorCode; message: string; flow: string; node?: string } | null;
+  /** A sync flow rejected an outside write, which had already committed. */
+  violation: boolean;
+  attempts: number;
+  triggerType: string | null;
+  modelName: string | null;
+  rowId: string | null;
+  actor: Actor | null;
+  trace: RunStep[];
+  depth: number;
+  cause: RunCause | null;
+  causes: RunCause[];
+  startTime: string;
+  endTime: string;
+}

@@ -1,0 +1,48 @@
+import { LIMITS } from '@app/engine';
+import { Runtime } from '@app/runtime';
+import type { DynamicModule, Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { AdminToken } from './admin-token.js';
+import { authentication } from './authentication.js';
+import { ErrorFilter } from './error.filter.js';
+import { useExactJson } from './json.js';
+import { OperationsController } from './operations.controller.js';
+import { SchemaPipe } from './schema.pipe.js';
+
+// A flow's name of 64 characters, each up to 12 bytes when percent-encoded.
+const MAX_PARAM_LENGTH = 1000;
+
+class ServiceModule {}
+
+/** A Nest application with the given modules, the probes, and what all of Headrace's endpoints share. */
+export async function createHttpApp(
+  runtime: Runtime,
+  adminToken: AdminToken,
+  modules: Type[],
+): Promise<NestFastifyApplication> {
+  const root: DynamicModule = {
+    module: ServiceModule,
+    global: true,
+    imports: modules,
+    controllers: [OperationsController],
+    providers: [{ provide: Runtime, useValue: runtime }],
+    exports: [Runtime],
+  };
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.bodyBytes,
+    skipMiddie: true,
+    routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    logger: false,
+    bodyParser: false,
+    abortOnError: false,
+  });
+  const fastify = app.getHttpAdapter().getInstance();
+  useExactJson(fastify);
+  fastify.addHook('onRequest', authentication(adminToken));
+  app.useGlobalPipes(new SchemaPipe());
+  app.useGlobalFilters(new ErrorFilter(runtime.services.logger));
+  return app;
+}

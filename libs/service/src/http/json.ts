@@ -1,0 +1,28 @@
+import { HeadraceError, messageOf } from '@app/engine';
+import { parseJson, stringifyJson, type Value } from '@app/expression';
+import { envelope } from '@app/runtime';
+import type { FastifyInstance } from 'fastify';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** A reply that holds stored JSON, whose numbers stay numbers however long they are. Other replies make such numbers strings. */
+export class ExactReply {
+  constructor(readonly data: Value) {}
+}
+
+/** Every body is read as JSON, whatever its content type, with all the digits of its numbers. */
+export function useExactJson(fastify: FastifyInstance): void {
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
+    let value: Value | undefined;
+    try {
+      value = body.length === 0 ? undefined : parseJson(utf8.decode(body));
+    } catch (error) {
+      return done(new HeadraceError('BAD_REQUEST', `The body cannot be read. ${messageOf(error)}`));
+    }
+    done(null, value);
+  });
+  fastify.setReplySerializer((payload) =>
+    payload instanceof ExactReply ? stringifyJson({ ...envelope(payload.data) }) : JSON.stringify(payload),
+  );
+}

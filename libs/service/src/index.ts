@@ -1,0 +1,3 @@
+export { ExactReply } from './http/json.js';
+export * from './service.js';
+export * from './until-signal.js';

@@ -1,0 +1,23 @@
+import { runtimeSettingsSchema, settingTypes } from '@app/runtime';
+import { z } from 'zod';
+
+const { list, whole } = settingTypes;
+
+export const serviceSettingsSchema = runtimeSettingsSchema.extend({
+  databaseUrl: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'Expected a URL such as postgres://user:password@host:5432/database')
+    .optional(),
+  host: z.string().default('127.0.0.1'),
+  port: whole(0, 65_535).optional(),
+  models: list.default([]),
+  token: z
+    .string()
+    .regex(/^[\x21-\x7e]+$/, 'Expected printable ASCII without spaces')
+    .optional(),
+  plugins: list.default([]),
+  dataDir: z.string().default('.headrace'),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+});
+
+export type ServiceSettings = z.output<typeof serviceSettingsSchema>;

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { startEmbeddedPostgres } from '@app/embedded-postgres';
+import { HeadraceError, messageOf } from '@app/engine';
+import { readSettings, Runtime, sourcesOfList, type Environment } from '@app/runtime';
+import type { INestApplication, Type } from '@nestjs/common';
+import { pino } from 'pino';
+import { AdminToken } from './http/admin-token.js';
+import { createHttpApp } from './http/http-app.js';
+import { loadTasks } from './plugins.js';
+import { serviceSettingsSchema } from './service-settings.js';
+import type { Defer } from './until-signal.js';
+
+/** What one kind of process does. */
+export interface ServiceKind {
+  name: string;
+  modules: Type[];
+  /** Serves the API, so it needs the usual port and a token that someone has seen. */
+  servesApi?: boolean;
+  mayEmbedDatabase?: boolean;
+  configure?(app: INestApplication): void;
+}
+
+const API_PORT = 8080;
+const SHORTEST_SAFE_TOKEN = 16;
+
+/** Starts a service and gives its address. Everything that it opens is handed to `defer`. */
+export async function startService(kind: ServiceKind, environment: Environment, defer: Defer): Promise<string> {
+  const settings = readSettings(serviceSettingsSchema, environment);
+  const { host, port = kind.servesApi ? API_PORT : 0, token } = settings;
+  const models = sourcesOfList(settings.models);
+  const tasks = await loadTasks(settings.plugins);
+  const logger = pino({
+    name: `headrace-${kind.name}`,
+    level: settings.logLevel,
+    formatters: { level: (level) => ({ level }) },
+  });
+
+  let url = settings.databaseUrl;
+  if (url === undefined) {
+    if (!kind.mayEmbedDatabase) throw new HeadraceError('BAD_SETTING', `headrace ${kind.name} needs DATABASE_URL`);
+    const directory = join(settings.dataDir, 'postgres');
+    const embedded = await startEmbeddedPostgres({ directory });
+    defer(() => embedded.stop());
+    logger.info({ directory }, 'DATABASE_URL is not set, so the embedded PostgreSQL is in use');
+    url = embedded.url;
+  }
+
+  const runtime = await Runtime.open({ credentials: { url }, models, settings, tasks, logger });
+  defer(() => runtime.close());
+  const adminToken = new AdminToken(runtime.services.database, token);
+  const generated = kind.servesApi ? await adminToken.generateIfAbsent() : undefined;
+  if (generated)
+    logger
+      .child({}, { level: 'warn' })
+      .warn({ token: generated }, 'This is the admin token. Keep it: it is not shown again');
+  if (token && token.length < SHORTEST_SAFE_TOKEN) logger.warn({}, 'HEADRACE_TOKEN is short enough to be guessed');
+
+  const app = await createHttpApp(runtime, adminToken, kind.modules);
+  defer(() => app.close());
+  kind.configure?.(app);
+  await app.init();
+  await app.listen(port, host).catch((error: unknown) => {
+    throw new HeadraceError('BAD_SETTING', `Cannot listen on ${host}:${port}; set HOST or PORT. ${messageOf(error)}`);
+  });
+  const address = await app.getUrl();
+  logger.info({ url: address, models: models.map(({ name }) => name) }, 'Headrace is ready');
+  return address;
+}
