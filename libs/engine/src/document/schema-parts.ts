@@ -37,10 +37,13 @@ export const textOrNumber = z.preprocess(
 
 export const idSchema = z.preprocess(wholeNumberAsText, z.string().refine(isId, 'Expected a 64-bit id'));
 
-export const valueSchema = z.custom<Value>((input) => input !== undefined, 'Required');
+export const valueSchema = z.unknown().refine((input) => input !== undefined, 'Required') as z.ZodType<Value>;
 
 // Not z.record, which copies the object and drops a "__proto__" key.
-export const objectSchema = z.custom<ValueObject>(isObject, 'Expected an object').meta({ type: 'object' });
+export const objectSchema = z
+  .unknown()
+  .refine(isObject, { error: 'Expected an object', abort: true })
+  .meta({ type: 'object' }) as z.ZodType<ValueObject>;
 
 export const filledObjectSchema = objectSchema.refine((object) => Object.keys(object).length > 0, 'Cannot be empty');
 
@@ -70,8 +73,7 @@ const describeIssues = (issues: readonly z.core.$ZodIssue[]): string =>
     .map(({ path, message }) => (path.length ? `${pathText(path)}: ${message}` : message))
     .join('; ');
 
-export const toJsonSchema = (schema: z.ZodType): object =>
-  z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+export const toJsonSchema = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: 'input' });
 
 /** Parses what a caller sent, or throws an error that names each fault. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
