@@ -13,4 +13,6 @@ export const LIMITS = {
   rowsPerRequest: 10_000,
   rowsPerWrite: 100_000,
   bodyBytes: 16 * 1024 * 1024,
+  /** Below the nesting limit of values, because replies and the history wrap what was sent in levels of their own. */
+  bodyDepth: 64,
 } as const;

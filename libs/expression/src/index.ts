@@ -1,7 +1,14 @@
 export { parseColumnFormula, type ColumnFormula } from './column-formula.js';
 export { ExpressionError, nearest, type ExpressionErrorCode } from './errors.js';
 export { compileExpression, type Expression, type ExpressionOptions } from './expression.js';
-export { compileTemplate, compileText, hasPlaceholder, wholePlaceholder, type Evaluator } from './template.js';
+export {
+  compileTemplate,
+  compileText,
+  hasPlaceholder,
+  wholePlaceholder,
+  type Evaluator,
+  type NullInText,
+} from './template.js';
 export { round } from './values/arithmetic.js';
 export { compare, equals } from './values/compare.js';
 export { convert, VALUE_TYPES, type ValueType } from './values/convert.js';

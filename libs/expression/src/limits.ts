@@ -52,6 +52,6 @@ export function checkListLength(length: number): void {
 }
 
 /** `depth` counts the lists and objects around the one being entered. */
-export function checkNesting(depth: number): void {
-  if (depth >= LIMITS.nesting) throw limitError(`The value is nested more than ${LIMITS.nesting} levels deep`);
+export function checkNesting(depth: number, limit: number = LIMITS.nesting): void {
+  if (depth >= limit) throw limitError(`The value is nested more than ${limit} levels deep`);
 }

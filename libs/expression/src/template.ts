@@ -6,25 +6,36 @@ import { isObject, setOwn, type Value, type ValueObject } from './values/value.j
 export type Evaluator<S> = (input: S) => Value;
 type Compile<S> = (source: string) => Evaluator<S>;
 
+/** What a null does to the text around it: it leaves a gap, or makes the whole text null. */
+export type NullInText = 'empty' | 'null';
+
 /** Resolves placeholders at any depth. Each call builds new lists and objects, which the caller may change. */
-export function compileTemplate<S>(template: Value, compile: Compile<S>): Evaluator<S> {
-  return compileAt(template, compile, 0);
+export function compileTemplate<S>(
+  template: Value,
+  compile: Compile<S>,
+  nullInText: NullInText = 'empty',
+): Evaluator<S> {
+  const compileString = (text: string) => {
+    const source = wholePlaceholder(text);
+    return source === undefined ? compileMixed(text, compile, nullInText) : compile(source);
+  };
+  return compileAt(template, compileString, 0);
 }
 
-function compileAt<S>(template: Value, compile: Compile<S>, depth: number): Evaluator<S> {
-  if (typeof template === 'string') {
-    const source = wholePlaceholder(template);
-    return source === undefined ? compileText(template, compile) : compile(source);
-  }
+function compileAt<S>(template: Value, compileString: Compile<S>, depth: number): Evaluator<S> {
+  if (typeof template === 'string') return compileString(template);
   if (Array.isArray(template)) {
     checkNesting(depth);
-    const items = template.map((item) => compileAt(item, compile, depth + 1));
+    const items = template.map((item) => compileAt(item, compileString, depth + 1));
     return (input) => items.map((item) => item(input));
   }
   if (!isObject(template)) return () => template;
 
   checkNesting(depth);
-  const fields = Object.entries(template).map(([key, item]) => ({ key, read: compileAt(item, compile, depth + 1) }));
+  const fields = Object.entries(template).map(([key, item]) => ({
+    key,
+    read: compileAt(item, compileString, depth + 1),
+  }));
   return (input) => {
     const object: ValueObject = {};
     for (const { key, read } of fields) setOwn(object, key, read(input));
@@ -33,13 +44,19 @@ function compileAt<S>(template: Value, compile: Compile<S>, depth: number): Eval
 }
 
 export function compileText<S>(text: string, compile: Compile<S>): (input: S) => string {
+  return compileMixed(text, compile, 'empty') as (input: S) => string;
+}
+
+function compileMixed<S>(text: string, compile: Compile<S>, nullInText: NullInText): Evaluator<S> {
   const { texts, sources } = splitPlaceholders(text);
   const head = texts[0]!;
   const parts = sources.map((source, index) => ({ read: compile(source), tail: texts[index + 1]! }));
   return (input) => {
     let result = head;
     for (const { read, tail } of parts) {
-      result += toText(read(input)) + tail;
+      const value = read(input);
+      if (value === null && nullInText === 'null') return null;
+      result += toText(value) + tail;
       checkTextLength(result.length);
     }
     return result;

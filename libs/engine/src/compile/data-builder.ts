@@ -1,10 +1,10 @@
-import { hasPlaceholder, isEmpty, type Value, type ValueObject } from '@app/expression';
+import { hasPlaceholder, isEmpty, type NullInText, type Value, type ValueObject } from '@app/expression';
 import { HeadraceError } from '../errors.js';
 import { coerce } from '../model/field-value.js';
 import { modelOf, selectFields, type Field, type Model, type Models } from '../model/model.js';
 import { compileAssignment } from '../query/assignment.js';
 import { parseFilter } from '../query/filter-syntax.js';
-import { compileFilter, type ValueSource } from '../query/filter.js';
+import { compileFilter } from '../query/filter.js';
 import { compileOrders } from '../query/orders.js';
 import { allOf, Bindings, type Condition, type Statement, type StatementResult } from '../query/statement.js';
 import type { Run } from '../run/run.js';
@@ -75,7 +75,7 @@ export class DataBuilder {
   /** An update if there is a `rowTemplate`, else a delete. With no key in `pkVariable` it does nothing. */
   change(model: Model, { filters, pkVariable }: Selection, rowTemplate?: ValueObject): DataAccess {
     const bindings = new Bindings<Run>();
-    const keys = pkVariable === undefined ? undefined : this.build.variable('pkVariable', pkVariable);
+    const keys = pkVariable?.trim() ? this.build.variable('pkVariable', pkVariable) : undefined;
     const faultsBefore = this.build.at().faults.length;
     const selected = allOf(keys && this.byKey(model, keys, bindings), this.filter(model, filters, bindings, 'write'));
     if (!selected && this.build.at().faults.length === faultsBefore) {
@@ -109,27 +109,29 @@ export class DataBuilder {
     return { kind: 'in', field, negated: false, slot: bindings.add({ type: field.type, list: true }, getter) };
   }
 
-  private source(param: string): ValueSource<Run> {
-    return {
-      template: (value) => (hasPlaceholder(value) ? this.build.template(param, value) : undefined),
-      variable: (name) => this.build.expression(param, name),
-    };
+  /** In a filter, a null makes the text around it null too: `"2024/{{ month }}"` must not become `"2024/"`. */
+  private source(param: string, nullInText: NullInText) {
+    const template = (value: Value) =>
+      hasPlaceholder(value) ? this.build.template(param, value, nullInText) : undefined;
+    const expression = (source: string) => this.build.expression(param, source);
+    return { template, expression, variable: expression };
   }
 
   private filter(model: Model, filters: Value | undefined, bindings: Bindings<Run>, purpose: 'read' | 'write') {
-    const target = { model, bindings, purpose, source: this.source('filters') };
-    return this.build.at('filters').attempt(() => compileFilter(parseFilter(filters), target));
+    const diagnostics = this.build.at('filters');
+    const target = { model, bindings, purpose, diagnostics, source: this.source('filters', 'null') };
+    return diagnostics.attempt(() => compileFilter(parseFilter(filters), target));
   }
 
   private scope(model: Model, bindings: Bindings<Run>, purpose: 'read' | 'write') {
-    const target = { model, bindings, purpose, source: this.source('modelName') };
+    const target = { model, bindings, purpose, source: this.source('modelName', 'null') };
     return this.build.at('modelName').attempt(() => compileFilter(this.flow.dataScope.filterFor(model), target));
   }
 
   private assignments(model: Model, rowTemplate: ValueObject, bindings: Bindings<Run>, kind: 'insert' | 'update') {
     return Object.entries(rowTemplate).flatMap(([name, template]) => {
       const param = `rowTemplate.${name}`;
-      const target = { model, bindings, kind, source: this.source(param) };
+      const target = { model, bindings, kind, source: this.source(param, 'empty') };
       return this.build.at(param).attempt(() => compileAssignment(name, template, target)) ?? [];
     });
   }

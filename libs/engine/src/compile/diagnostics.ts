@@ -79,8 +79,11 @@ export class Diagnostics {
     const faulty = new Set<PropertyKey | undefined>();
     for (const issue of result.error.issues) {
       const unknown = issue.code === 'unrecognized_keys';
-      const [, message = issue.message, hint] = /^(Unknown \w+ ".*?")\. (.*)$/s.exec(issue.message) ?? [];
-      this.at(issue.path).fault(unknown ? 'UNKNOWN_PROPERTY' : 'INVALID_PROPERTY', message, hint);
+      // One issue holds all the unknown properties of its object.
+      for (const text of unknown ? issue.message.split(/ (?=Unknown property ")/) : [issue.message]) {
+        const [, message = text, hint] = /^(Unknown \w+ ".*?")\. (.*)$/s.exec(text) ?? [];
+        this.at(issue.path).fault(unknown ? 'UNKNOWN_PROPERTY' : 'INVALID_PROPERTY', message, hint);
+      }
       for (const key of unknown && issue.path.length === 0 ? issue.keys : [issue.path[0]]) faulty.add(key);
     }
     if (!isObject(given)) return undefined;

@@ -43,8 +43,12 @@ function nameVertices(vertices: readonly Vertex[]): Map<string, Vertex> {
 }
 
 function linkEdges(document: FlowDocument, named: ReadonlyMap<string, Vertex>, root: Diagnostics): void {
+  const ids = new Set<string | undefined>();
   document.edgeList.forEach((edge, index) => {
     const diagnostics = root.at(['edgeList', index]);
+    if (edge.id !== undefined && ids.has(edge.id))
+      diagnostics.fault('INVALID_EDGE', `Two edges have the id ${edge.id}`, 'Give each its own id, or none.');
+    ids.add(edge.id);
     const [source, target] = (['source', 'target'] as const).map((end) => {
       const names = [edge[end], edge[`${end}Id`]].filter((name) => name !== undefined);
       const unknown = names.find((name) => !named.has(name));

@@ -3,6 +3,7 @@ import {
   compileText,
   wholePlaceholder,
   type Evaluator,
+  type NullInText,
   type Value,
   type ValueObject,
 } from '@app/expression';
@@ -55,8 +56,10 @@ export class NodeBuilder {
   }
 
   /** Any JSON value with `{{ }}` placeholders at any depth. */
-  template(param: string, template: Value): Evaluator<Run> {
-    return this.at(param).attempt(() => compileTemplate(template, this.placeholders(param))) ?? (() => null);
+  template(param: string, template: Value, nullInText?: NullInText): Evaluator<Run> {
+    return (
+      this.at(param).attempt(() => compileTemplate(template, this.placeholders(param), nullInText)) ?? (() => null)
+    );
   }
 
   objectTemplate(param: string, template: ValueObject): (run: Run) => ValueObject {

@@ -35,9 +35,16 @@ export class Variables {
     this.shapes.set(ref, properties);
   }
 
-  /** The content of `{{ }}`, where digits alone name a node if one has that id. */
+  /** The content of `{{ }}`, where digits alone name a node. Read as a number, a mistyped id would pick a row. */
   placeholder(source: string, vantage: Vantage): Evaluator<Run> {
-    return this.expression(/^\d+$/.test(source) && this.graph.named.has(source) ? `#${source}` : source, vantage);
+    if (!/^\d+$/.test(source)) return this.expression(source, vantage);
+    if (this.graph.named.has(source)) return this.expression(`#${source}`, vantage);
+    vantage.diagnostics.fault(
+      'UNKNOWN_VARIABLE',
+      `No node has the id ${source}`,
+      'Digits alone in {{ }} name a node. For the number, leave out the braces.',
+    );
+    return () => null;
   }
 
   expression(source: string, vantage: Vantage): Evaluator<Run> {

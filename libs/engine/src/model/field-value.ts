@@ -15,7 +15,7 @@ import {
   type Value,
 } from '@app/expression';
 import { HeadraceError } from '../errors.js';
-import type { Field, FieldType } from './model.js';
+import { isDateType, type Field, type FieldType } from './model.js';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SHOWN_LENGTH = 80;
@@ -43,6 +43,8 @@ function toDateTime(value: Value): DateTime | undefined {
 /** Reads a value as the field's type, so that `"42"` is a number for an integer column. Never loses a digit. */
 export function coerce(field: Field, value: Value, type: FieldType = field.type): Value {
   if (value === null) return null;
+  // The usual open end of a period. It is read as this text, so it must be writable too.
+  if ((value === 'infinity' || value === '-infinity') && isDateType(type)) return value;
   switch (type.kind) {
     case 'integer': {
       const number = toNumeric(value);

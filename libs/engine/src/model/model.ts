@@ -1,4 +1,4 @@
-import { UnknownNameError } from '../errors.js';
+import { HeadraceError, UnknownNameError } from '../errors.js';
 
 export type FieldType = { readonly sqlType: string } & (
   | { readonly kind: 'integer'; readonly bits: 16 | 32 | 64 }
@@ -49,9 +49,11 @@ export function modelOf(models: Models, name: string): Model {
 
 export function fieldOf(model: Model, name: string): Field {
   const field = model.fields.get(name);
-  if (!field)
-    throw new UnknownNameError('UNKNOWN_FIELD', `${model.name} has no field "${name}"`, name, model.fields.keys());
-  return field;
+  if (field) return field;
+  const problem = `${model.name} has no field "${name}"`;
+  if (name.includes('.'))
+    throw new HeadraceError('UNKNOWN_FIELD', `${problem}: paths through relations are not supported`);
+  throw new UnknownNameError('UNKNOWN_FIELD', problem, name, model.fields.keys());
 }
 
 /** The named fields after the key's, or all of them if none is named. */

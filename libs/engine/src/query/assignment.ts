@@ -2,7 +2,6 @@ import { parseColumnFormula, wholePlaceholder, type ColumnFormula, type Evaluato
 import { HeadraceError } from '../errors.js';
 import { coerce, coerceForWrite } from '../model/field-value.js';
 import { fieldOf, isNumberType, type Field, type FieldType, type Model } from '../model/model.js';
-import type { ValueSource } from './filter.js';
 import type { Assignment, Bindings, Formula } from './statement.js';
 
 const NUMERIC: FieldType = { kind: 'decimal', sqlType: 'numeric' };
@@ -10,7 +9,11 @@ const NUMERIC: FieldType = { kind: 'decimal', sqlType: 'numeric' };
 interface AssignmentTarget<Input> {
   model: Model;
   bindings: Bindings<Input>;
-  source: ValueSource<Input>;
+  source: {
+    /** `undefined` means that the value stands as written. */
+    template(value: Value): Evaluator<Input> | undefined;
+    expression(source: string): Evaluator<Input>;
+  };
   kind: 'insert' | 'update';
 }
 
@@ -29,9 +32,16 @@ function compileFormula<Input>(field: Field, root: ColumnFormula, target: Assign
   const type = numeric ? NUMERIC : field.type;
 
   const compile = (part: ColumnFormula, mayBeNull: boolean): Formula => {
-    if (part.kind === 'column') return { kind: 'column', field: fieldOf(target.model, part.name) };
+    if (part.kind === 'column') {
+      const column = fieldOf(target.model, part.name);
+      if (numeric && !isNumberType(column.type)) {
+        throw new HeadraceError('INVALID_VALUE', `${column.label} is not a number, so it cannot give ${field.label}`);
+      }
+      return { kind: 'column', field: column };
+    }
     if (part.kind === 'value') {
-      const evaluate: Evaluator<Input> = target.source.template(`{{ ${part.source} }}`)!;
+      // Not as a placeholder, where the 1 of `@qty - 1` would name the node with that id.
+      const evaluate = target.source.expression(part.source);
       const getter = (input: Input): Value => {
         const value = coerce(field, evaluate(input), type);
         // In SQL, `qty - NULL` would quietly erase the column.

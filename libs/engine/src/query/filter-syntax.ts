@@ -1,4 +1,4 @@
-import { parseJson, stringifyJson, type Value } from '@app/expression';
+import { parseJson, stringifyJson, typeName, type Value } from '@app/expression';
 import { HeadraceError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 
@@ -17,6 +17,11 @@ const EXAMPLE = 'such as ["status", "=", "NEW"]';
 function parseList(list: Value[], depth: number): FilterTree | undefined {
   if (depth > LIMITS.filterDepth) throw invalidFilter(`A filter can nest ${LIMITS.filterDepth} levels at most`);
   const [field, operator, value] = list;
+  if (Array.isArray(field) && typeof operator === 'string' && /^(not )?in$/i.test(operator)) {
+    throw invalidFilter(
+      `${operator} takes one field, not the tuple ${stringifyJson(field)}: join single tests with OR`,
+    );
+  }
   if (typeof field === 'string') {
     if (list.length !== 3 || typeof operator !== 'string') {
       throw invalidFilter(`The test of "${field}" needs three items, ${EXAMPLE}; give null after IS SET`);
@@ -49,7 +54,7 @@ export const leavesOf = (tree: FilterTree | undefined): FilterLeaf[] =>
 export function parseFilter(filters: Value | undefined): FilterTree | undefined {
   if (filters === undefined || filters === null || filters === '') return undefined;
   const list = typeof filters === 'string' && filters.trimStart().startsWith('[') ? parseJson(filters) : filters;
-  if (!Array.isArray(list)) throw invalidFilter(`Filters are a list, ${EXAMPLE}`);
+  if (!Array.isArray(list)) throw invalidFilter(`Filters are a list, ${EXAMPLE}, not ${typeName(list)}`);
   const tree = parseList(list, 1);
   if (leavesOf(tree).length > LIMITS.filterTests)
     throw invalidFilter(`A filter can hold ${LIMITS.filterTests} tests at most`);

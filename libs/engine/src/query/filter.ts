@@ -1,4 +1,5 @@
-import { round, toText, wholePlaceholder, type Evaluator, type Value } from '@app/expression';
+import { DateTime, equals, round, toText, wholePlaceholder, type Evaluator, type Value } from '@app/expression';
+import type { Diagnostics } from '../compile/diagnostics.js';
 import { HeadraceError, UnknownNameError } from '../errors.js';
 import { coerce, toNumeric } from '../model/field-value.js';
 import { fieldOf, isDateType, type Field, type FieldType, type Model } from '../model/model.js';
@@ -18,6 +19,8 @@ export interface FilterTarget<Input> {
   source: ValueSource<Input>;
   /** A missing value matches no row in a read. In a write it is a failure, since it points to a mistake. */
   purpose: 'read' | 'write';
+  /** If given, each faulty test is reported here, so that one publish finds them all. */
+  diagnostics?: Diagnostics;
 }
 
 const COMPARISONS: readonly string[] = ['=', '!=', '<', '<=', '>', '>='] satisfies Comparison[];
@@ -34,6 +37,21 @@ const escapeLike = (text: string): string => text.replace(/[\\%_]/g, '\\$&');
 
 // A number too large for the column is no error in a filter: it just matches nothing.
 const operandType = ({ type }: Field): FieldType => (type.kind === 'integer' ? BIGINT : type);
+
+/**
+ * Moves the bound of a range to a value that the column can hold: among whole numbers `> 1.5` is `> 1`, and among dates
+ * `< NOW` is `< tomorrow`. Saying it that way keeps the column's index usable.
+ */
+function snapBound({ kind }: FieldType, operator: Comparison, bound: Value): Value {
+  if (operator === '=' || operator === '!=') return bound;
+  const down = operator === '>' || operator === '<=';
+  if (kind === 'date' && bound instanceof DateTime) {
+    const day = bound.toDate();
+    return down || equals(bound.toWallClock(), day.atStartOfDay()) ? day : day.plusDays(1);
+  }
+  const number = kind === 'integer' ? toNumeric(bound) : undefined;
+  return number === undefined ? bound : round(number, 0, down ? 'floor' : 'ceiling');
+}
 
 class LeafCompiler<Input> {
   private readonly field: Field;
@@ -84,10 +102,10 @@ class LeafCompiler<Input> {
         };
       case 'PARENT OF':
         return this.within(this.target.model.key[0] ?? field, (operand) =>
-          this.paths(operand).flatMap((path) => path.split('/')),
+          this.paths(operand, (path) => path.split('/')),
         );
       case 'CHILD OF': {
-        const patterns = (operand: Value) => this.paths(operand).map((path) => `${escapeLike(path)}/%`);
+        const patterns = (operand: Value) => this.paths(operand, (path) => [`${escapeLike(path)}/%`]);
         return { kind: 'under', field, slot: this.slot({ type: TEXT, list: true }, patterns) };
       }
       default: {
@@ -141,14 +159,7 @@ class LeafCompiler<Input> {
   private compare(operator: Comparison, pick: (operand: Value) => Value): Condition {
     const { field } = this;
     const type = operandType(field);
-    const ranges = type.kind === 'integer' && operator !== '=' && operator !== '!=';
-    const prepare = (operand: Value): Value => {
-      const picked = pick(operand);
-      // Among whole numbers, `> 1.5` is `> 1`. Saying it that way keeps the column's index usable.
-      const bound = ranges ? toNumeric(picked) : undefined;
-      const mode = operator === '>' || operator === '<=' ? 'floor' : 'ceiling';
-      return coerce(field, bound === undefined ? picked : round(bound, 0, mode), type);
-    };
+    const prepare = (operand: Value) => coerce(field, snapBound(type, operator, pick(operand)), type);
     return { kind: 'compare', field, operator, slot: this.slot({ type, list: false }, prepare) };
   }
 
@@ -177,8 +188,9 @@ class LeafCompiler<Input> {
     return text;
   }
 
-  private paths(operand: Value): string[] {
-    return this.list(operand).map((path) => this.text(path).replace(/\/$/, ''));
+  /** A missing path stays null, as in any other list. */
+  private paths(operand: Value, expand: (path: string) => Value[]): Value[] {
+    return this.list(operand).flatMap((path) => (path === null ? [null] : expand(this.text(path).replace(/\/$/, ''))));
   }
 
   private describe(): string {
@@ -187,9 +199,13 @@ class LeafCompiler<Input> {
 }
 
 export function compileFilter<Input>(tree: FilterTree | undefined, target: FilterTarget<Input>): Condition | undefined {
-  const compile = (part: FilterTree): Condition =>
-    'members' in part
-      ? { kind: 'group', connective: part.connective, members: part.members.map(compile) }
-      : new LeafCompiler(part, target).compile();
+  const compile = (part: FilterTree): Condition | undefined => {
+    if ('members' in part) {
+      const members = part.members.flatMap((member) => compile(member) ?? []);
+      return { kind: 'group', connective: part.connective, members };
+    }
+    const leaf = () => new LeafCompiler(part, target).compile();
+    return target.diagnostics ? target.diagnostics.attempt(leaf) : leaf();
+  };
   return tree && compile(tree);
 }

@@ -8,9 +8,9 @@ const MAY_LOSE_DIGITS = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:[\d.]+[eE][+-]?\d+|[\d.]{16,})/g;
 
 /** Parses JSON and keeps every digit of every number. */
-export function parseJson(text: string): Value {
+export function parseJson(text: string, maxDepth: number = LIMITS.nesting): Value {
   const value = parseNative(text);
-  if (text.length > 2 * LIMITS.nesting) checkDepth(value, 0);
+  if (text.length > 2 * maxDepth) checkDepth(value, 0, maxDepth);
   if (!MAY_LOSE_DIGITS.test(text)) return value;
 
   // A second native parse with the long numbers quoted has the same shape, and holds their digits.
@@ -26,11 +26,11 @@ export function parseNative(text: string): Value {
   }
 }
 
-function checkDepth(value: Value, depth: number): void {
+function checkDepth(value: Value, depth: number, maxDepth: number): void {
   if (typeof value !== 'object' || value === null) return;
-  checkNesting(depth);
-  if (Array.isArray(value)) for (const item of value) checkDepth(item, depth + 1);
-  else for (const key in value) checkDepth((value as ValueObject)[key]!, depth + 1);
+  checkNesting(depth, maxDepth);
+  if (Array.isArray(value)) for (const item of value) checkDepth(item, depth + 1, maxDepth);
+  else for (const key in value) checkDepth((value as ValueObject)[key]!, depth + 1, maxDepth);
 }
 
 function restoreDigits(value: Value, quoted: Value): Value {
