@@ -5,6 +5,7 @@ import {
   objectSchema,
   parseInput,
   strictObject,
+  textOrNumber,
   toJsonSchema,
 } from '@app/engine';
 import { envelope, Runtime, type Envelope } from '@app/runtime';
@@ -43,7 +44,7 @@ export class FlowsController {
 
   @Get('automation/flows/:name')
   @Answers('The published document', anyObject)
-  async get(@Param('name') name: string): Promise<ExactReply> {
+  async get(@Param('name', { schema: textOrNumber }) name: string): Promise<ExactReply> {
     const document = await this.runtime.publisher.get(name);
     if (!document) throw new HeadraceError('NOT_FOUND', `No flow "${name}" is published`);
     return new ExactReply(document);
@@ -73,14 +74,12 @@ export class FlowsController {
     z.object({ nodes: z.array(anyObject), actions: z.array(anyObject) }),
   )
   nodeTypes(): Envelope {
-    const nodes = this.runtime.services.catalogues.registry
-      .list()
-      .map(({ type, metadata, effects, params }) => ({
-        type,
-        ...metadata,
-        effects,
-        configSchema: toJsonSchema(params),
-      }));
+    const nodes = this.runtime.services.catalogues.registry.list().map(({ type, metadata, effects, params }) => ({
+      type,
+      ...metadata,
+      effects,
+      configSchema: toJsonSchema(params),
+    }));
     return envelope({ nodes, actions: [] });
   }
 }

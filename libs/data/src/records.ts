@@ -33,6 +33,11 @@ export interface Search {
   offset?: number;
 }
 
+interface RowGroup {
+  fields: Field[];
+  members: { index: number; values: Value[] }[];
+}
+
 const slotOf = ({ type }: Field): Slot => ({ type, list: false });
 const assignmentsOf = (fields: readonly Field[], from = 0): Assignment[] =>
   fields.map((field, index) => ({ field, formula: { kind: 'slot', slot: from + index } }));
@@ -203,26 +208,28 @@ export class Records {
     return [...new Map(keys.map((parts) => [stringifyJson(parts), parts])).values()];
   }
 
-  /** Rows that set the same fields share a statement. */
+  /** Rows that set the same fields share a statement. New rows keep their order, which ids and foreign keys rely on. */
   private groupByFields(rows: readonly ValueObject[], kind: 'insert' | 'update') {
-    const groups = new Map<string, { fields: Field[]; members: { index: number; values: Value[] }[] }>();
+    const groups: RowGroup[] = [];
+    const open = new Map<string, RowGroup>();
     rows.forEach((row, index) => {
       const names = Object.keys(row).sort();
       const signature = names.join('\0');
-      let group = groups.get(signature);
-      if (!group)
-        groups.set(
-          signature,
-          (group = { fields: names.map((name) => writableField(this.model, name, kind)), members: [] }),
-        );
       try {
+        let group = open.get(signature);
+        if (!group) {
+          group = { fields: names.map((name) => writableField(this.model, name, kind)), members: [] };
+          if (kind === 'insert') open.clear();
+          open.set(signature, group);
+          groups.push(group);
+        }
         group.members.push({ index, values: group.fields.map((field) => toStored(field, row[field.name]!)) });
       } catch (error) {
         if (!(error instanceof HeadraceError) || rows.length === 1) throw error;
         throw new HeadraceError(error.code, `Row ${index + 1}: ${error.message}`);
       }
     });
-    return groups.values();
+    return groups;
   }
 
   /** A model's declared key need not be unique: node ids are local to their flow. */

@@ -5,12 +5,15 @@ import type { RuntimeSettings } from './settings.js';
 
 const RESERVED_NAMES = ['automation', ...ENTITIES.map(({ name }) => name)];
 
+const SQL_NAME = String.raw`(?:(?:"[^"]+")+|[^\s."]+)`;
+const MODEL_ENTRY = new RegExp(String.raw`^([\p{L}_][\p{L}\p{N}_]*)\s*=\s*(${SQL_NAME}(?:\.${SQL_NAME})?)$`, 'u');
+
 const badSetting = (message: string) => new HeadraceError('BAD_SETTING', message);
 
 /** Reads the entries of `HEADRACE_MODELS`, such as `Customer=crm.customer`. */
 export function sourcesOfList(entries: readonly string[]): ModelSource[] {
   return entries.map((entry) => {
-    const [, name, relation] = /^([\p{L}_][\p{L}\p{N}_]*)\s*=\s*(\S.*)$/u.exec(entry) ?? [];
+    const [, name, relation] = MODEL_ENTRY.exec(entry) ?? [];
     if (!name || !relation)
       throw badSetting(`HEADRACE_MODELS: "${entry}" should look like Order=orders or Customer=crm.customer`);
     return { name, relation };

@@ -21,6 +21,8 @@ export async function loadTasks(paths: readonly string[]): Promise<Record<string
       throw badPlugin(path, 'must have a default export such as { tasks: { sendReceipt(params) {} } }');
     for (const [code, handler] of Object.entries(plugin.tasks)) {
       if (Object.hasOwn(tasks, code)) throw badPlugin(path, `registers the task "${code}" a second time`);
+      if (typeof handler !== 'function' && typeof handler?.handle !== 'function')
+        throw badPlugin(path, `must give the task "${code}" as a function, or as { handle, timeoutMs }`);
       tasks[code] = handler;
     }
   }

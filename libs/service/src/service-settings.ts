@@ -7,6 +7,11 @@ export const serviceSettingsSchema = runtimeSettingsSchema.extend({
   databaseUrl: z
     .string()
     .regex(/^postgres(ql)?:\/\//, 'Expected a URL such as postgres://user:password@host:5432/database')
+    // A socket's URL has no host, which pg accepts.
+    .refine(
+      (url) => URL.canParse(url.replace('@/', '@host/')),
+      'Not a valid URL; percent-encode #, / and ? in a password',
+    )
     .optional(),
   host: z.string().default('127.0.0.1'),
   port: whole(0, 65_535).optional(),

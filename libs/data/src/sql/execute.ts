@@ -1,6 +1,7 @@
 import { HeadraceError, isWrite, keySlotOf, type Field, type Statement, type StatementResult } from '@app/engine';
 import type { Value } from '@app/expression';
 import type { Cell, Connection } from '../connection.js';
+import { DatabaseError } from '../database-error.js';
 import { decodeCell, decodeCells, encodeSlot, type CellDecoder } from './codec.js';
 import { arrayLiteral } from './literals.js';
 import { statementSql } from './statement-sql.js';
@@ -18,6 +19,14 @@ export interface ExecutorOptions {
   decoder?: CellDecoder;
   /** For a statement that will be run again and again. */
   prepare?: boolean;
+}
+
+// wrong_object_type and feature_not_supported, which elsewhere are no fault of the caller.
+const UNWRITABLE_VIEW_STATES = ['42809', '0A000'];
+
+function blameView(error: unknown): never {
+  if (!(error instanceof DatabaseError) || !UNWRITABLE_VIEW_STATES.includes(error.sqlState ?? '')) throw error;
+  throw new DatabaseError('BAD_REQUEST', error.message, error.sqlState);
 }
 
 /** Runs one statement for any number of requests, in one round trip. */
@@ -51,7 +60,8 @@ export class StatementExecutor {
     const values = many
       ? [...this.statement.slots.map((_, slot) => rows.map((row) => row[slot])), numbers].map(arrayLiteral)
       : rows[0]!;
-    const replies = await (prepare ? connection.prepared(text, values) : connection.query(text, values));
+    const sent = prepare ? connection.prepared(text, values) : connection.query(text, values);
+    const replies = await (this.statement.model.isView && isWrite(this.statement) ? sent.catch(blameView) : sent);
 
     if (this.statement.kind === 'insert' && replies.length !== requests.length) {
       throw new HeadraceError('DATABASE_REJECTED', `A trigger on ${this.statement.model.name} dropped the new row`);

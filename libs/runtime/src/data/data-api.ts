@@ -34,7 +34,7 @@ export class DataApi {
   /** Gives the new rows' ids. */
   create(model: string, rows: readonly ValueObject[]): Promise<(string | null)[]> {
     return this.write(model, async (records, unit) => {
-      const created = await records.insert(this.storable(model, rows));
+      const created = await records.insert(this.storable(model, rows, 'insert'));
       await this.writeLists(unit, model, rows, created);
       return created.map((row) => records.idOf(row));
     });
@@ -43,7 +43,7 @@ export class DataApi {
   /** Changes every row, or none if one of them does not exist. */
   update(model: string, rows: readonly ValueObject[]): Promise<void> {
     return this.write(model, async (records, unit) => {
-      const [missing] = await records.update(this.storable(model, rows));
+      const [missing] = await records.update(this.storable(model, rows, 'update'));
       if (missing !== undefined) throw new MissingRowError('NOT_FOUND', `There is no ${model} with the id ${missing}`);
       await this.writeLists(unit, model, rows, rows);
     });
@@ -111,8 +111,8 @@ export class DataApi {
     });
   }
 
-  private storable(model: string, rows: readonly ValueObject[]): readonly ValueObject[] {
-    return this.flowModels.has(model) ? rows.map(ownFields) : rows;
+  private storable(model: string, rows: readonly ValueObject[], kind: 'insert' | 'update'): readonly ValueObject[] {
+    return this.flowModels.has(model) ? rows.map((row) => ownFields(model, row, kind)) : rows;
   }
 
   private async writeLists(

@@ -44,7 +44,8 @@ export class RunHistory {
     return this.services.database.withConnection(async (connection) => {
       const flowId = flow === undefined ? undefined : await this.flowIdOf(connection, flow);
       const equal = Object.entries({ flowId, currentStatus: status, modelName: model, rowId });
-      const filters: Value[] = equal.flatMap(([field, value]) => (value === undefined ? [] : [[field, '=', value]]));
+      // In a list, a value such as `{{ @id }}` stays data.
+      const filters: Value[] = equal.flatMap(([field, value]) => (value === undefined ? [] : [[field, 'IN', [value]]]));
       if (before !== undefined) filters.push(['id', '<', before]);
       return this.present(
         connection,

@@ -2,7 +2,7 @@ import type { Logger } from '@app/background';
 import { HeadraceError, LIMITS, toHeadraceError } from '@app/engine';
 import { errorEnvelope } from '@app/runtime';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
 function fromHttp(exception: HttpException): HeadraceError {
   const status = exception.getStatus();
@@ -12,6 +12,11 @@ function fromHttp(exception: HttpException): HeadraceError {
       : new HeadraceError(status === 404 ? 'NOT_FOUND' : 'BAD_REQUEST', exception.message);
   error.statusCode = status;
   return error;
+}
+
+/** For a URL that the router cannot read, which never reaches Nest. */
+export function refuseUrl({ message, statusCode = 400 }: FastifyError, _request: unknown, reply: FastifyReply): void {
+  void reply.status(statusCode).send(errorEnvelope(fromHttp(new HttpException(message, statusCode))));
 }
 
 /** Answers every error in the envelope, with a true HTTP status. */

@@ -5,7 +5,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { AdminToken } from './admin-token.js';
 import { authentication } from './authentication.js';
-import { ErrorFilter } from './error.filter.js';
+import { ErrorFilter, refuseUrl } from './error.filter.js';
 import { useExactJson } from './json.js';
 import { OperationsController } from './operations.controller.js';
 import { SchemaPipe } from './schema.pipe.js';
@@ -32,6 +32,7 @@ export async function createHttpApp(
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.bodyBytes,
     skipMiddie: true,
+    frameworkErrors: refuseUrl,
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
   });
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {

@@ -1,4 +1,4 @@
-import { HeadraceError, messageOf } from '@app/engine';
+import { HeadraceError, LIMITS, messageOf } from '@app/engine';
 import { parseJson, stringifyJson, type Value } from '@app/expression';
 import { envelope } from '@app/runtime';
 import type { FastifyInstance } from 'fastify';
@@ -16,7 +16,7 @@ export function useExactJson(fastify: FastifyInstance): void {
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
     let value: Value | undefined;
     try {
-      value = body.length === 0 ? undefined : parseJson(utf8.decode(body));
+      value = body.length === 0 ? undefined : parseJson(utf8.decode(body), LIMITS.bodyDepth);
     } catch (error) {
       return done(new HeadraceError('BAD_REQUEST', `The body cannot be read. ${messageOf(error)}`));
     }
