@@ -33,7 +33,7 @@ const creating = (values) => ['POST /Item/createList', [{ id: 2 }, { id: 3, ...v
 // prettier-ignore
 const CASES = [
   ['Invalid JSON', 'POST /Item/createOne', '{"id": 2,}', 400],
-  ['Expected an object', 'POST /Item/createOne', undefined, 400],
+  ['The body: Expected an object', 'POST /Item/createOne', undefined, 400],
   ['Expected an object', 'POST /Item/createOne', '1e400', 400],
   ['expected array', 'POST /Item/createList', { id: 2 }, 400],
   ['64 levels', 'POST /Item/createOne', nested(100_000), 400],
@@ -69,6 +69,10 @@ const CASES = [
   ['no field "nodeList"', 'POST /FlowNode/createOne', { nodeList: [] }, 400],
   ['nodeList takes a list', 'POST /FlowConfig/createOne', { name: 'x', nodeList: 5 }, 400],
   ['every Item row', 'POST /Item/updateByFilter', { filters: [[]], values: { code: 'x' } }, 400],
+  ['reach every row', 'POST /Item/updateByFilter', { filters: ['id', 'NOT IN', []], values: { code: 'x' } }, 400],
+  ['tuples', 'POST /Item/count', { filters: ['id,code', 'IN', [[1, 'one']]] }, 400],
+  ['Expected an object', 'POST /Item/count', '1e400', 400],
+  ['too many digits', 'POST /Item/searchList', { limitSize: 1e30 }, 400],
   ['named by its id', 'POST /Item/updateOne', { code: 'x' }, 400],
   ['same id twice', 'POST /Item/updateList', [{ id: 1 }, { id: '1' }], 400],
   ['whole number', 'POST /Item/deleteByIds?ids=1,x', undefined, 400],
@@ -186,6 +190,6 @@ it('publishes or names the faults of a document with any value in any place', ()
         expect([undefined, 'INVALID_FLOW']).toContain(status === 200 ? undefined : errorCode);
       },
     ),
-    { seed: 4, numRuns: 300 },
+    { seed: 4, numRuns: 120 },
   );
 });

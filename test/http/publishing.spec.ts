@@ -21,6 +21,7 @@ const returning = (key, value) => node(key, 'ReturnData', { dataTemplate: { valu
 it('publishes the example, gives it back as written, and runs it', async () => {
   const text = readFileSync('examples/price-order.json', 'utf8');
   expect((await put('price-order', text)).data).toMatchObject({ version: 1, changed: true, warnings: [] });
+  expect((await put('price-order', `\ufeff${text.replaceAll('\n', '\r\n')}`)).data.changed).toBe(false);
   expect(await rig.data('GET', '/automation/flows/price-order')).toEqual(JSON.parse(text));
   const fire = (params) => rig.fire('price-order', { id: '7', customerId: 1, ...params }, { sourceModel: 'Order' });
   expect((await fire({ totalAmount: '600.10' })).data).toEqual({ orderId: 7, status: 'REVIEW', net: 540.09 });

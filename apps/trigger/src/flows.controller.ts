@@ -35,7 +35,7 @@ export class FlowsController {
   @Answers('Check, store and publish a flow document', publication)
   @ApiBody({ schema: toJsonSchema(flowDocumentSchema) })
   async put(@Param('name') name: string, @Body() body: unknown): Promise<Envelope> {
-    const document = parseInput(objectSchema, body);
+    const document = parseInput(objectSchema, body, 'The body');
     if (typeof document.name === 'string' && document.name !== name) {
       throw new HeadraceError('BAD_REQUEST', `The document's name is "${document.name}", but the path says "${name}"`);
     }

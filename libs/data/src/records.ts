@@ -158,7 +158,7 @@ export class Records {
   async changeByFilter(filters: Value | undefined, values?: ValueObject): Promise<number> {
     const { model } = this;
     const bindings = new Bindings<void>();
-    const where = this.filter(filters, bindings);
+    const where = this.filter(filters, bindings, 'write');
     if (!where) throw new HeadraceError('INVALID_FILTER', `Without filters, this would change every ${model.name} row`);
     const from = bindings.slots.length;
     const fields = Object.entries(values ?? {}).map(([name, value]) => {
@@ -177,11 +177,15 @@ export class Records {
     return selectFields(this.model, names).filter(({ sensitive }) => !sensitive || names?.length);
   }
 
-  private filter(filters: Value | undefined, bindings: Bindings<void>): Condition | undefined {
+  private filter(
+    filters: Value | undefined,
+    bindings: Bindings<void>,
+    purpose: 'read' | 'write' = 'read',
+  ): Condition | undefined {
     const clock = clockAt(Date.now());
     const variable = (name: string) => (CLOCK_NAMES.includes(name) ? () => clock[name as keyof Clock] : undefined);
     const source = { template: () => undefined, variable };
-    return compileFilter(parseFilter(filters), { model: this.model, bindings, source, purpose: 'read' });
+    return compileFilter(parseFilter(filters), { model: this.model, bindings, source, purpose });
   }
 
   private byKey(): { model: Model; slots: Slot[]; where: Condition | undefined } {

@@ -40,6 +40,7 @@ it.each([
   ['UNKNOWN_VARIABLE', 'nodeList[0].nodeParams.expression', 'a', 'Write TriggerParams.qty', onOrder({}, [validate('a', 'qty > 0')])],
   ['UNKNOWN_VARIABLE', 'nodeList[0].nodeParams.expression', 'a', 'has not run', flow([compute('a', 'b'), one('b')])],
   ['UNKNOWN_VARIABLE', 'nodeList[0].nodeParams.pkVariable', 'a', 'No node has the id 102', flow([update('a', 'Order', '{{ 102 }}', { qty: 1 })])],
+  ['UNKNOWN_VARIABLE', 'nodeList[1].nodeParams.expression', 'b', 'reads as a subtraction', flow([one('step-1'), compute('b', 'step-1')])],
   ['UNKNOWN_FUNCTION', 'nodeList[0].nodeParams.expression', 'a', 'round', flow([compute('a', 'rounds(1)')])],
   ['SYNTAX_ERROR', 'nodeList[0].nodeCondition', 'a', 'Remove the braces', flow([{ ...one('a'), nodeCondition: '{{ true }}' }])],
   ['SYNTAX_ERROR', 'nodeList[0].nodeParams.dataTemplate', 'reply', '}}', flow([reply({ a: ['{{ NOW'] })])],

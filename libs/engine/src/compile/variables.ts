@@ -68,10 +68,7 @@ export class Variables {
   private check([name = '', property]: readonly string[], { vertex, afterNode, diagnostics }: Vantage): void {
     const producer = this.graph.named.get(name);
     if (!producer && !CONTEXT_NAMES.includes(name)) {
-      const hint = this.shapes.get('TriggerParams')?.includes(name)
-        ? `Write TriggerParams.${name} for the row's field.`
-        : suggest(name, [...CONTEXT_NAMES, ...[...vertex.ancestors].flatMap(({ node }) => node.key ?? node.id ?? [])]);
-      return diagnostics.fault('UNKNOWN_VARIABLE', `Unknown variable "${name}"`, hint);
+      return diagnostics.fault('UNKNOWN_VARIABLE', `Unknown variable "${name}"`, this.hintFor(name, vertex));
     }
     if (producer && !vertex.ancestors.has(producer) && !(afterNode && producer === vertex)) {
       return diagnostics.fault(
@@ -84,5 +81,14 @@ export class Variables {
     if (shape && property !== undefined && !shape.includes(property)) {
       diagnostics.fault('UNKNOWN_FIELD', `${name} has no field "${property}"`, suggest(property, shape));
     }
+  }
+
+  private hintFor(name: string, { ancestors }: Vertex): string {
+    if (this.shapes.get('TriggerParams')?.includes(name)) return `Write TriggerParams.${name} for the row's field.`;
+    const keys = [...ancestors].flatMap(({ node }) => node.key ?? node.id ?? []);
+    const hyphenated = keys.find((key) => key.split('-').includes(name));
+    return hyphenated
+      ? `"${hyphenated}" reads as a subtraction: give that node a key without "-".`
+      : suggest(name, [...CONTEXT_NAMES, ...keys]);
   }
 }

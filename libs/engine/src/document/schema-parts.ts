@@ -1,4 +1,4 @@
-import { isInteger, isNumeric, isObject, toText, type Value, type ValueObject } from '@app/expression';
+import { Decimal, isInteger, isNumeric, isObject, toText, type Value, type ValueObject } from '@app/expression';
 import { z } from 'zod';
 import { HeadraceError, suggest } from '../errors.js';
 
@@ -10,13 +10,15 @@ export const isId = (text: string): boolean => /^(0|[1-9]\d{0,18})$/.test(text) 
 /** An object that refuses unknown properties and names the nearest known one. */
 export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? issue.keys
-            .slice(0, LISTED_ISSUES)
-            .map((key) => `Unknown property "${key}". ${suggest(key, Object.keys(shape))}`)
-            .join(' ')
-        : undefined,
+    error: (issue) => {
+      if (issue.code !== 'unrecognized_keys') return undefined;
+      // To zod, a long number is an object.
+      if (issue.input instanceof Decimal) return 'Expected an object';
+      return issue.keys
+        .slice(0, LISTED_ISSUES)
+        .map((key) => `Unknown property "${key}". ${suggest(key, Object.keys(shape))}`)
+        .join(' ');
+    },
   });
 }
 
@@ -62,22 +64,26 @@ export function pathText(path: readonly PropertyKey[]): string {
 export const parseOptions: z.core.ParseContext<z.core.$ZodIssue> = {
   error: (issue) => {
     if (issue.input === undefined) return 'Required';
+    if (issue.code === 'invalid_type' && issue.input instanceof Decimal)
+      return issue.expected === 'number'
+        ? 'The number has too many digits'
+        : `Expected ${issue.expected}, not a number`;
     if (issue.code !== 'invalid_value' || typeof issue.input !== 'string') return undefined;
     return `Unknown value "${issue.input}". ${suggest(issue.input, issue.values.map(String))}`;
   },
 };
 
-const describeIssues = (issues: readonly z.core.$ZodIssue[]): string =>
+const describeIssues = (issues: readonly z.core.$ZodIssue[], whole: string): string =>
   issues
     .slice(0, LISTED_ISSUES)
-    .map(({ path, message }) => (path.length ? `${pathText(path)}: ${message}` : message))
+    .map(({ path, message }) => [pathText(path) || whole, message].filter(Boolean).join(': '))
     .join('; ');
 
 export const toJsonSchema = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: 'input' });
 
-/** Parses what a caller sent, or throws an error that names each fault. */
-export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+/** Parses what a caller sent, or throws an error that names each fault. `whole` is what to call the input itself. */
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown, whole = ''): T {
   const result = schema.safeParse(input, parseOptions);
-  if (!result.success) throw new HeadraceError('BAD_REQUEST', describeIssues(result.error.issues));
+  if (!result.success) throw new HeadraceError('BAD_REQUEST', describeIssues(result.error.issues, whole));
   return result.data;
 }

@@ -51,8 +51,8 @@ export function fieldOf(model: Model, name: string): Field {
   const field = model.fields.get(name);
   if (field) return field;
   const problem = `${model.name} has no field "${name}"`;
-  if (name.includes('.'))
-    throw new HeadraceError('UNKNOWN_FIELD', `${problem}: paths through relations are not supported`);
+  if (/[.,]/.test(name))
+    throw new HeadraceError('UNKNOWN_FIELD', `${problem}: tuples and paths through relations are not supported`);
   throw new UnknownNameError('UNKNOWN_FIELD', problem, name, model.fields.keys());
 }
 

@@ -136,6 +136,8 @@ class LeafCompiler<Input> {
     if (!dynamic) {
       if (leaf.value === null) throw invalidFilter(`${this.describe()} needs a value, not null`);
       const fixed = prepare(leaf.value);
+      if (target.purpose === 'write' && this.isMissing(fixed, slot))
+        throw invalidFilter(`${this.describe()} has an empty list, which would let the write reach every row`);
       return target.bindings.add(slot, () => fixed);
     }
     return target.bindings.add(slot, (input) => {
