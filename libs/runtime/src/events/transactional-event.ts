@@ -33,6 +33,7 @@ export function fireInTransaction(
         throw execution.error;
       });
       unit.journal.record(execution);
+      hooked.authors.adopt(unit.authors);
       result = execution.state.returned;
     }
     await unit.journal.flush();

@@ -12,8 +12,18 @@ export class Authors {
     this.last = origin;
   }
 
+  /** Takes over the rows that `other` can name, but not its guess for the rest. */
+  adopt(other: Authors): void {
+    for (const [row, origin] of other.byRow) this.byRow.set(row, origin);
+  }
+
+  clear(): void {
+    this.byRow.clear();
+    this.last = undefined;
+  }
+
   /** A row that no run named was changed by a cascade or a trigger, and is put down to the last writer. */
   of({ model, rowId }: CapturedChange): Origin | undefined {
-    return this.last && (this.byRow.get(`${model} ${rowId}`) ?? this.last);
+    return this.byRow.size > 0 ? (this.byRow.get(`${model} ${rowId}`) ?? this.last) : this.last;
   }
 }

@@ -1,18 +1,17 @@
 import { Connection, sqlStateOf, UNCHECKED_WRITE_STATE } from '@app/data';
 import type pg from 'pg';
+import { Authors } from '../execution/authors.js';
 import type { Origin } from '../execution/flow-start.js';
 import { recordAfterRollback } from '../execution/journal.js';
 import { settle } from '../execution/settle.js';
 import { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
+import { controlsTransaction, forgetsSettings, isCommit, statementsOf, writes } from './sql-text.js';
 import { currentWriter } from './writers.js';
 
 const MARK = 'SET headrace.hooked = on';
-const COMMIT = /^\s*(commit|end)(\s+(work|transaction))?\s*;?\s*$/i;
-const WRITE = /^\s*(insert|update|delete|merge|truncate)\b/i;
-const SEVERAL_STATEMENTS = /;\s*\S/;
-const TRANSACTION_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
-const FORGETS_SETTINGS = /^\s*(reset|discard)\s+all\b/i;
+
+const isNamed = ({ actor, causes }: Origin): boolean => actor !== undefined || causes.length > 0;
 
 type Send = (...args: unknown[]) => Promise<unknown>;
 
@@ -30,11 +29,15 @@ function textOf(args: unknown[]): string | undefined {
  * which refuses any commit that this class did not settle first.
  */
 export class HookedConnection {
+  /** The rows that events fired inside the open transaction have written. */
+  readonly authors = new Authors();
   private readonly connection: Connection;
   private readonly send: Send;
-  /** If marking fails, every later statement does too, since its writes would pass as an outsider's. */
-  private marked: Promise<unknown>;
+  /** Until the mark is there to stay, each statement renews it, since its writes would pass as an outsider's. */
+  private marked = false;
   private queue: Promise<unknown>;
+  /** The last named writer since the transaction first changed a watched row. It stands in if the commit has none. */
+  private writer?: Origin;
   /** pg reports an error before it has heard the transaction's new status. */
   private statusIsStale = false;
   private readonly endings: ((committed: boolean) => void | Promise<void>)[] = [];
@@ -45,8 +48,7 @@ export class HookedConnection {
   ) {
     this.connection = new Connection(client, { prepares: false });
     const send = (this.send = client.query.bind(client) as Send);
-    this.marked = send(MARK);
-    this.queue = this.marked.catch(() => undefined);
+    this.queue = this.mark().catch(() => (this.statusIsStale = true));
     client.query = ((...args: unknown[]) => {
       const text = textOf(args);
       if (text === undefined) return send(...args);
@@ -67,11 +69,19 @@ export class HookedConnection {
     this.endings.push(ending);
   }
 
+  private async mark(): Promise<void> {
+    this.marked = false;
+    // A failed transaction takes no statement but its end. A mark set inside a sound one is lost in a rollback.
+    if (this.client.getTransactionStatus() === 'E') return;
+    await this.send(MARK);
+    this.marked = this.client.getTransactionStatus() === 'I';
+  }
+
   private exclusively<T>(work: () => Promise<T>): Promise<T> {
     const turn = this.queue.then(async () => {
-      await this.marked;
       if (this.statusIsStale) await this.send('');
       this.statusIsStale = false;
+      if (!this.marked) await this.mark();
       return work();
     });
     this.queue = turn.catch(() => (this.statusIsStale = true));
@@ -79,28 +89,36 @@ export class HookedConnection {
   }
 
   private async handle(text: string, args: unknown[], writer: Origin): Promise<unknown> {
+    const statements = statementsOf(text);
     const status = this.client.getTransactionStatus();
-    const commits = status === 'T' && COMMIT.test(text);
+    if (status === 'I') this.forgetTransaction();
+    const commits = status === 'T' && isCommit(statements);
     const result =
       status === 'I'
-        ? await this.outsideTransaction(text, args, writer)
+        ? await this.outsideTransaction(text, statements, args, writer)
         : commits
           ? await this.commit(writer, () => this.send(...args))
           : await this.send(...args);
-    if (FORGETS_SETTINGS.test(text)) await (this.marked = this.send(MARK));
+    if (this.connection.dirty && isNamed(writer)) this.writer = writer;
+    if (forgetsSettings(statements)) await this.mark();
     if (this.endings.length > 0 && this.client.getTransactionStatus() === 'I') await this.end(false);
     return result;
   }
 
-  private async outsideTransaction(text: string, args: unknown[], writer: Origin): Promise<unknown> {
-    this.connection.dirty = false;
-    const several = SEVERAL_STATEMENTS.test(text);
-    if (several || !this.writesWatchedTable(text)) {
+  private async outsideTransaction(
+    text: string,
+    statements: string[],
+    args: unknown[],
+    writer: Origin,
+  ): Promise<unknown> {
+    // A part of such a query may commit by itself, so it can be neither wrapped nor repeated.
+    if (controlsTransaction(statements)) return this.send(...args);
+    if (!writes(statements) || !this.namesWatchedTable(text)) {
       try {
         return await this.send(...args);
       } catch (error) {
-        // The guard has rolled the statement back whole, so it can be repeated, unless a part of it committed by itself.
-        if (sqlStateOf(error) !== UNCHECKED_WRITE_STATE || (several && TRANSACTION_CONTROL.test(text))) throw error;
+        // The guard has rolled the statement back whole, so it can be repeated.
+        if (sqlStateOf(error) !== UNCHECKED_WRITE_STATE) throw error;
       }
     }
     await this.send('BEGIN');
@@ -112,14 +130,13 @@ export class HookedConnection {
     return result;
   }
 
-  private writesWatchedTable(text: string): boolean {
-    if (!WRITE.test(text)) return false;
+  private namesWatchedTable(text: string): boolean {
     const { models, watchers } = this.services().catalogues.current;
     return [...watchers.keys()].some((name) => models.has(name) && text.includes(models.get(name)!.table));
   }
 
   private async commit(writer: Origin, sendCommit: () => Promise<unknown>): Promise<unknown> {
-    if (this.connection.dirty) await this.settle(writer);
+    if (this.connection.dirty) await this.settle(isNamed(writer) ? writer : (this.writer ?? writer));
     let committed = false;
     try {
       const result = await sendCommit();
@@ -133,6 +150,7 @@ export class HookedConnection {
   private async settle(writer: Origin): Promise<void> {
     const services = this.services();
     const unit = new UnitOfWork(services, this.connection, services.catalogues.current);
+    unit.authors = this.authors;
     try {
       await settle(unit, writer);
       this.afterTransaction((committed) => (committed ? unit.journal.announce() : undefined));
@@ -151,7 +169,13 @@ export class HookedConnection {
   }
 
   private async end(committed: boolean): Promise<void> {
-    this.connection.dirty = false;
+    this.forgetTransaction();
     for (const ending of this.endings.splice(0)) await ending(committed);
+  }
+
+  private forgetTransaction(): void {
+    this.connection.dirty = false;
+    this.writer = undefined;
+    this.authors.clear();
   }
 }
