@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { DatabaseError, toDatabaseError } from './database-error.js';
+import { DatabaseError, sqlStateOf, toDatabaseError } from './database-error.js';
 
 export type Cell = string | null;
 export type Parameter = string | number | boolean | null;
@@ -12,12 +12,17 @@ const asText = (text: string) => text;
 const TEXT_TYPES = { getTypeParser: () => asText } as pg.CustomTypesConfig;
 
 const statementNames = new Map<string, string>();
+let namesGiven = 0;
 
 function nameOf(text: string): string {
   let name = statementNames.get(text);
-  if (name === undefined) statementNames.set(text, (name = `headrace_${statementNames.size}`));
+  if (name === undefined) statementNames.set(text, (name = `headrace_${namesGiven++}`));
   return name;
 }
+
+/** PostgreSQL refuses a prepared statement for good once a column that it returns has changed its type. */
+const isOutdated = (error: unknown): boolean =>
+  sqlStateOf(error) === '0A000' && (error as pg.DatabaseError).routine === 'RevalidateCachedQuery';
 
 export interface ConnectionOptions {
   /** Off for a connection that the application owns, since it may discard its prepared statements. */
@@ -63,7 +68,10 @@ export class Connection {
       const result = await this.send({ text, values, name, rowMode: 'array', types: TEXT_TYPES });
       return Array.isArray(result) ? result.at(-1)! : result;
     } catch (error) {
-      throw toDatabaseError(error);
+      if (!isOutdated(error)) throw toDatabaseError(error);
+      // Under a new name, every connection prepares it afresh. Busy work is repeated, and uses up no attempt.
+      if (statementNames.get(text) === name) statementNames.delete(text);
+      throw new DatabaseError('DATABASE_BUSY', 'A table was altered while it was in use; try again');
     }
   }
 }

@@ -87,6 +87,10 @@ export class FlowWorker implements Consumer {
   }
 
   private async prepare(unit: UnitOfWork, events: readonly StoredEvent[]): Promise<Execution[]> {
+    // A version that was published since this transaction began may need models and subflows that came with it.
+    const isNewer = ({ flowId, versionId }: StoredEvent) =>
+      BigInt(versionId) > BigInt(unit.catalogue.flowsById.get(flowId)?.versionId ?? 0);
+    if (events.some(isNewer)) unit.catalogue = await this.services.catalogues.reload(unit.connection);
     const executions: Execution[] = [];
     let flow;
     for (const event of events) {
