@@ -1,5 +1,13 @@
 import type { Logger } from '@app/background';
-import { Global, Logger as NestLogger, Module, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Global,
+  Inject,
+  Logger as NestLogger,
+  Module,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import { APP_INTERCEPTOR } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import { HeadraceInterceptor } from './headrace.interceptor.js';
@@ -29,15 +37,26 @@ function nestLogger(): Logger {
       provide: Headrace,
       inject: [MODULE_OPTIONS_TOKEN, DATA_SOURCE],
       useFactory: (options: HeadraceModuleOptions, dataSource: DataSource) =>
-        Headrace.attach(dataSource, { logger: nestLogger(), ...options }),
+        Headrace.attach(dataSource, { logger: nestLogger(), ...options, runner: false }),
     },
     { provide: APP_INTERCEPTOR, useClass: HeadraceInterceptor },
   ],
   exports: [Headrace],
 })
-export class HeadraceModule extends ConfigurableModuleClass implements OnModuleDestroy, OnApplicationShutdown {
-  constructor(private readonly headrace: Headrace) {
+export class HeadraceModule
+  extends ConfigurableModuleClass
+  implements OnApplicationBootstrap, OnModuleDestroy, OnApplicationShutdown
+{
+  constructor(
+    private readonly headrace: Headrace,
+    @Inject(MODULE_OPTIONS_TOKEN) private readonly options: HeadraceModuleOptions,
+  ) {
     super();
+  }
+
+  /** Task handlers begin only when the providers that they use have been initialized. */
+  onApplicationBootstrap(): void {
+    if (this.options.runner !== false) this.headrace.startRunner();
   }
 
   /** Task handlers end while the providers that they use are still open. */

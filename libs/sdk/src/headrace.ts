@@ -49,6 +49,8 @@ const asJson = <T>(value: unknown): T => JSON.parse(JSON.stringify(value)) as T;
 
 /** Headrace inside an application. In NestJS, inject it; elsewhere, call `Headrace.attach`. */
 export class Headrace {
+  private runnerStarted = false;
+
   constructor(
     private readonly runtime: Runtime,
     private readonly hook: DataSourceHook,
@@ -67,7 +69,7 @@ export class Headrace {
       const headrace = new Headrace(runtime, DataSourceHook.install(dataSource, runtime.services));
       for (const flow of options.flows ?? []) await headrace.publish(flow);
       await runtime.startCapture();
-      if (options.runner !== false) runtime.startRunner();
+      if (options.runner !== false) headrace.startRunner();
       return headrace;
     } catch (error) {
       await runtime.close();
@@ -77,7 +79,11 @@ export class Headrace {
 
   /** Checks, stores and publishes a flow document. Throws an `InvalidFlowError` with every fault. */
   async publish(document: object): Promise<Publication> {
-    return this.runtime.publisher.put(toValue(document));
+    const publication = await this.runtime.publisher.put(toValue(document));
+    // A hook that does not yet know a table is watched sends its first write twice. That is all a failure here costs.
+    const { database, catalogues } = this.runtime.services;
+    await database.withConnection((connection) => catalogues.reload(connection)).catch(() => undefined);
+    return publication;
   }
 
   /** The published document of a flow, if there is one. */
@@ -114,6 +120,12 @@ export class Headrace {
 
   async run(id: string): Promise<Run> {
     return asJson(await this.runtime.runs.get(id));
+  }
+
+  /** Starts to run async flows and tasks in this process, after `attach` with `runner: false`. */
+  startRunner(): void {
+    if (!this.runnerStarted) this.runtime.startRunner();
+    this.runnerStarted = true;
   }
 
   /** Lets the background work in progress end, and starts no more. */
