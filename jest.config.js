@@ -9,6 +9,7 @@ const swc = {
 export default {
   roots: ['apps', 'libs', 'examples', 'test'],
   testMatch: ['**/*.spec.ts'],
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/pulsar/'],
   testTimeout: 60_000,
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
@@ -23,7 +24,7 @@ export default {
     // Fastify plugins require() these ES modules, which Jest allows only from Node 24.9.
     '/node_modules/(?!(.*/)?(path-to-regexp|content-disposition|cookie)/)',
     // Jest would turn the global setup into CommonJS.
-    '/test/support/global-',
+    '/test/support/(global-|pulsar-broker)',
   ],
   transform: { '\\.[tj]s$': ['@swc/jest', swc] },
 };

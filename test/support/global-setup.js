@@ -5,6 +5,9 @@ import { compileLauncher } from './global-launcher.js';
 
 /** Gives the run one PostgreSQL server: TEST_DATABASE_URL, or else a temporary embedded one. */
 export default async function setup() {
+  // A spec gets a broker only from global-setup-pulsar.js, never from the developer's shell.
+  for (const name of ['PULSAR_URL', 'TEST_PULSAR_URL', 'TEST_PULSAR_ADMIN_URL']) delete process.env[name];
+
   if (process.env.TEST_DATABASE_URL) return;
 
   const folder = mkdtempSync(join(tmpdir(), 'headrace-test-'));
