@@ -10,7 +10,7 @@ node -e "require('pulsar-client')" 2>/dev/null && exit
 
 echo "Downloading the Pulsar client's addon..." >&2
 if ! failure=$(scripts/pulsar/prebuilt.sh 2>&1); then
-  grep -m1 'ERR!' <<<"$failure" >&2 || echo "$failure" >&2
+  tail -n 1 <<<"$failure" >&2
   echo 'No prebuilt addon could be had. Building it...' >&2
   scripts/pulsar/addon.sh >/dev/null
 fi
