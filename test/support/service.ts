@@ -4,6 +4,12 @@ import { apiOf, TOKEN } from './api.js';
 import { createTestDatabase } from './database.js';
 import { untilSettled } from './until.js';
 
+/** Each database has topics of its own. Under `npm run test:pulsar` they are on a real broker. */
+const brokerOf = (db) => ({
+  HEADRACE_TOPIC_PREFIX: `${new URL(db.url).pathname.slice(1)}-`,
+  ...(process.env.TEST_PULSAR_URL && { PULSAR_URL: process.env.TEST_PULSAR_URL }),
+});
+
 export const environmentOf = (db, models, more = {}) => ({
   DATABASE_URL: db.url,
   PORT: '0',
@@ -12,6 +18,7 @@ export const environmentOf = (db, models, more = {}) => ({
   HEADRACE_ENV: 'development',
   HEADRACE_LOG_LEVEL: 'silent',
   HEADRACE_RETRY_DELAY_MS: '10',
+  ...brokerOf(db),
   ...more,
 });
 

@@ -10,6 +10,7 @@ Settings come from the environment:
   DATABASE_URL     the application's PostgreSQL; without it, "serve" starts an embedded one
   HEADRACE_MODELS  the tables that flows may touch, as in Order=orders,Customer=crm.customer
   HEADRACE_TOKEN   the admin bearer token; without it, one is generated and shown once
+  PULSAR_URL       an Apache Pulsar broker; without it, PostgreSQL is the broker
   HOST, PORT       where to listen; 127.0.0.1 and 8080
 docs/reference.md lists the rest.`;
 
@@ -37,7 +38,7 @@ serviceCommand(
 );
 serviceCommand(
   'trigger',
-  'run the HTTP API and the reader of outside writes',
+  'run the HTTP API, and turn outside writes, ticks and messages into events',
   async () => (await import('@app/trigger')).triggerService,
 );
 serviceCommand('runner', 'run async flows and tasks', async () => (await import('@app/flow-runner')).runnerService);

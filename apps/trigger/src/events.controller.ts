@@ -1,5 +1,6 @@
 import {
   apiEventSchema,
+  currentWriter,
   envelope,
   Runtime,
   simulationSchema,
@@ -28,7 +29,7 @@ export class EventsController {
     @Body({ schema: apiEventSchema }) event: ApiEvent,
     @Headers('idempotency-key') key?: string,
   ): Promise<Envelope> {
-    return envelope(await this.runtime.events.fire(event, key));
+    return envelope(await this.runtime.events.fire(Object.assign(event, { trace: currentWriter().trace }), key));
   }
 
   @Post('simulateEvent')

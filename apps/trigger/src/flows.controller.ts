@@ -55,6 +55,20 @@ export class FlowsController {
     return envelope(await this.runtime.publisher.publishDraft(name));
   }
 
+  @Post('automation/flows/:name/pause')
+  @Answers("Keep an async flow's events, and start none of its runs", z.boolean())
+  async pause(@Param('name') name: string): Promise<Envelope> {
+    await this.runtime.control.pause(name, true);
+    return envelope(true);
+  }
+
+  @Post('automation/flows/:name/resume')
+  @Answers('Run the events that a paused flow has kept', z.boolean())
+  async resume(@Param('name') name: string): Promise<Envelope> {
+    await this.runtime.control.pause(name, false);
+    return envelope(true);
+  }
+
   @Get('FlowConfig/getByModel')
   @Answers('The flows that have a trigger on a model', z.array(anyObject))
   async getByModel(@Query({ schema: byModel }) { modelName }: z.output<typeof byModel>): Promise<ExactReply> {
@@ -73,14 +87,12 @@ export class FlowsController {
     z.object({ nodes: z.array(anyObject), actions: z.array(anyObject) }),
   )
   nodeTypes(): Envelope {
-    const nodes = this.runtime.services.catalogues.registry
-      .list()
-      .map(({ type, metadata, effects, params }) => ({
-        type,
-        ...metadata,
-        effects,
-        configSchema: toJsonSchema(params),
-      }));
+    const nodes = this.runtime.services.catalogues.registry.list().map(({ type, metadata, effects, params }) => ({
+      type,
+      ...metadata,
+      effects,
+      configSchema: toJsonSchema(params),
+    }));
     return envelope({ nodes, actions: [] });
   }
 }

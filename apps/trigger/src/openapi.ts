@@ -28,6 +28,11 @@ const failure = z
 
 export const anyObject = z.record(z.string(), z.unknown());
 
+export const retryReport = z.object({
+  retried: z.int(),
+  refused: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+
 /** Documents an endpoint that answers 200 with `data` in the envelope. */
 export const Answers = (summary: string, data: z.ZodType) =>
   applyDecorators(

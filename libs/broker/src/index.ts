@@ -1,2 +1,3 @@
 export * from './broker.js';
 export * from './postgres-broker.js';
+export { PulsarBroker, type PulsarOptions } from './pulsar/pulsar-broker.js';

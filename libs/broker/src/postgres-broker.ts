@@ -1,20 +1,37 @@
 import { Loop, type Logger } from '@app/background';
 import { arrayLiteral, type Database } from '@app/data';
-import { dueQueues, laneOf, type Lane } from '@app/store';
+import { dueQueues, readMessages, topicsWithMessages, type StoredMessage } from '@app/store';
 import type pg from 'pg';
-import type { Broker, Consumer } from './broker.js';
+import {
+  storedMessageId,
+  type Broker,
+  type BrokerStatus,
+  type Consumer,
+  type TopicHandler,
+  type TopicMessage,
+} from './broker.js';
 import { QueueScheduler } from './queue-scheduler.js';
 
 const CHANNEL = 'headrace_work';
 const POLL_MS = 250;
 const IDLE_MS = 60_000;
 
+const delivered = ({ id, data, key, properties }: StoredMessage): TopicMessage => ({
+  data: Buffer.from(data),
+  key,
+  properties,
+  messageId: storedMessageId(id),
+  storedId: id,
+});
+
 /** Runners claim straight from the outbox. NOTIFY wakes them at once, and polling finds whatever it missed. */
 export class PostgresBroker implements Broker {
-  private readonly schedulers = new Map<Lane, QueueScheduler>();
+  private readonly schedulers: QueueScheduler[] = [];
   private readonly unannounced = new Set<string>();
   private readonly announcer: Loop;
   private poller?: Loop;
+  private topicReader?: Loop;
+  private topics: ReadonlySet<string> = new Set();
   private listener?: pg.PoolClient;
 
   constructor(
@@ -30,20 +47,36 @@ export class PostgresBroker implements Broker {
   }
 
   consume(consumer: Consumer): void {
-    this.schedulers.set(consumer.lane, new QueueScheduler(consumer, this.logger));
+    this.schedulers.push(new QueueScheduler(consumer, this.logger));
     this.poller ??= new Loop('poll the outbox', POLL_MS, this.logger, () => this.poll());
   }
 
+  announceMessages(): void {
+    this.topicReader?.wake();
+  }
+
+  startRelay(handler: TopicHandler): void {
+    this.topicReader = new Loop('read messages', POLL_MS, this.logger, () => this.readTopics(handler));
+  }
+
+  listenTo(topics: ReadonlySet<string>): Promise<void> {
+    this.topics = topics;
+    return Promise.resolve();
+  }
+
+  status(): BrokerStatus {
+    return { kind: 'postgres', status: 'up' };
+  }
+
   async close(): Promise<void> {
-    await Promise.all([this.poller, this.announcer, ...this.schedulers.values()].map(async (part) => part?.stop()));
+    await Promise.all(
+      [this.poller, this.announcer, this.topicReader, ...this.schedulers].map(async (part) => part?.stop()),
+    );
     this.dropListener();
   }
 
   private wake(queue: string): boolean {
-    const scheduler = this.schedulers.get(laneOf(queue));
-    if (!scheduler?.consumer.accepts(queue)) return false;
-    scheduler.wake(queue);
-    return true;
+    return this.schedulers.some((scheduler) => scheduler.wake(queue));
   }
 
   /** Sent after the writer's commit and not inside it, because a transaction with NOTIFY commits under a global lock. */
@@ -61,6 +94,16 @@ export class PostgresBroker implements Broker {
     listener.on('notification', ({ payload = '' }) => this.wake(payload));
     listener.on('error', () => listener === this.listener && this.dropListener());
     await listener.query(`LISTEN ${CHANNEL}`);
+  }
+
+  /** The handler deletes what it has taken in. */
+  private async readTopics(handler: TopicHandler): Promise<boolean> {
+    const topics = await this.database.withConnection((connection) => topicsWithMessages(connection, [...this.topics]));
+    for (const topic of topics) {
+      const messages = await this.database.withConnection((connection) => readMessages(connection, topic));
+      if (messages.length > 0) await handler(topic, messages.map(delivered));
+    }
+    return topics.length > 0;
   }
 
   private dropListener(): void {

@@ -1,5 +1,6 @@
 import type { Logger } from '@app/background';
 import { messageOf } from '@app/engine';
+import { laneOf } from '@app/store';
 import type { Consumer } from './broker.js';
 
 /** Shares one consumer's workers among the queues that have work, in turn. */
@@ -10,13 +11,21 @@ export class QueueScheduler {
   private stopped = false;
 
   constructor(
-    readonly consumer: Consumer,
+    private readonly consumer: Consumer,
     private readonly logger: Logger,
   ) {}
 
-  wake(queue: string): void {
+  /** Gives false if the queue is not for this consumer. */
+  wake(queue: string): boolean {
+    if (this.stopped || laneOf(queue) !== this.consumer.lane || !this.consumer.accepts(queue)) return false;
     this.ready.add(queue);
     this.startWorkers();
+    return true;
+  }
+
+  /** Resolves when a worker is free. */
+  async vacancy(): Promise<void> {
+    while (!this.stopped && this.running.size >= this.consumer.concurrency) await Promise.race(this.running);
   }
 
   async stop(): Promise<void> {
@@ -42,7 +51,7 @@ export class QueueScheduler {
 
   private async deliver(queue: string): Promise<void> {
     const again = (afterMs?: number) =>
-      afterMs ? void setTimeout(() => this.wake(queue), afterMs).unref() : this.wake(queue);
+      afterMs ? void setTimeout(() => this.wake(queue), afterMs).unref() : void this.wake(queue);
     try {
       await this.consumer.handle({ queue, again });
     } catch (error) {

@@ -91,6 +91,22 @@ export class Records {
     return (await this.executeByKey(statement, this.distinctKeys(ids))).flatMap(({ rows }) => rows);
   }
 
+  /** One row as flows see it. */
+  async readRow(id: Value): Promise<ValueObject | undefined> {
+    const statement: Statement = {
+      kind: 'read',
+      ...this.byKey(),
+      fields: selectFields(this.model, []),
+      orders: [],
+      limit: 1,
+    };
+    const [result] = await new StatementExecutor(statement, { prepare: true }).execute(
+      this.connection,
+      this.distinctKeys([id]),
+    );
+    return result!.rows[0];
+  }
+
   async insert(rows: readonly ValueObject[]): Promise<ValueObject[]> {
     const { model } = this;
     const inserted: ValueObject[] = [];

@@ -22,3 +22,7 @@ export * from './run/interpreter.js';
 export * from './run/row-change.js';
 export * from './run/run.js';
 export * from './run/secrets.js';
+export * from './cron.js';
+export * from './document/topic.js';
+export { DEFAULT_TIMEZONE, ownScheduleId } from './compile/trigger-source.js';
+export * from './append.js';

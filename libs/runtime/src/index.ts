@@ -11,3 +11,7 @@ export { sourcesOfList } from './model-sources.js';
 export * from './runtime.js';
 export * from './settings.js';
 export * from './workers/task-handler.js';
+export { publishMessage } from './messages/publish-message.js';
+export { retryFilterSchema, retrySchema } from './operations/run-control.js';
+export { scheduleSchema, type ScheduleInput } from './schedules/schedules.js';
+export { TracedWork, traceIn } from './tracing.js';

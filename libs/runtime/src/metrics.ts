@@ -6,6 +6,8 @@ const BACKLOG_GAUGES: Record<keyof Backlog, [name: string, help: string]> = {
   failed: ['headrace_events_failed', 'Events and tasks that have finally failed'],
   oldestSeconds: ['headrace_oldest_event_age_seconds', 'Age of the oldest pending event'],
   outsideChanges: ['headrace_outside_changes_pending', 'Changes of outside writers that have not been read yet'],
+  messages: ['headrace_messages_pending', 'Messages in the database that have not been sent or taken in yet'],
+  deadLetters: ['headrace_dead_letters', 'Messages that could not be read'],
 };
 
 /** This process's counts, and the backlog that all processes share. */
@@ -23,6 +25,17 @@ export class Metrics {
     buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
     registers: [this.registry],
   });
+  readonly waitSeconds = new Histogram({
+    name: 'headrace_event_latency_seconds',
+    help: 'Time from an event entering the outbox to the end of its run',
+    buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 600],
+    registers: [this.registry],
+  });
+  private readonly brokerUp = new Gauge({
+    name: 'headrace_broker_up',
+    help: 'Whether this process reaches the broker',
+    registers: [this.registry],
+  });
   private readonly backlog = Object.entries(BACKLOG_GAUGES).map(
     ([key, [name, help]]) => [key as keyof Backlog, new Gauge({ name, help, registers: [this.registry] })] as const,
   );
@@ -34,7 +47,8 @@ export class Metrics {
   }
 
   /** The backlog's gauges are left out while it cannot be measured. */
-  render(backlog: Backlog | undefined): Promise<string> {
+  render(backlog: Backlog | undefined, brokerUp: boolean): Promise<string> {
+    this.brokerUp.set(Number(brokerUp));
     for (const [key, gauge] of this.backlog) {
       if (backlog) gauge.set(backlog[key]);
       else gauge.remove();

@@ -20,7 +20,7 @@ export function sourcesOfList(entries: readonly string[]): ModelSource[] {
 /** Checks the names of models, and applies the settings that name them. */
 export function withSettings(
   sources: readonly ModelSource[],
-  { sensitiveFields, refuseOutsideWrites }: RuntimeSettings,
+  { sensitiveFields, refuseOutsideWrites, publishChanges }: RuntimeSettings,
 ): ModelSource[] {
   const names = sources.map(({ name }) => name);
   names.forEach((name, index) => {
@@ -32,7 +32,7 @@ export function withSettings(
     if (!model || !field) throw badSetting(`The sensitive field "${entry}" should look like User.password`);
     return { model, field };
   });
-  for (const name of [...refuseOutsideWrites, ...sensitive.map(({ model }) => model)]) {
+  for (const name of [...refuseOutsideWrites, ...publishChanges, ...sensitive.map(({ model }) => model)]) {
     if (!names.includes(name))
       throw badSetting(`The settings name the unknown model "${name}". ${suggest(name, names)}`);
   }

@@ -1,7 +1,7 @@
 import { Loop, type Logger } from '@app/background';
-import { PostgresBroker } from '@app/broker';
+import type { BrokerStatus } from '@app/broker';
 import { ModelReader, type ModelSource } from '@app/data';
-import { NodeRegistry } from '@app/engine';
+import { messageOf, NodeRegistry } from '@app/engine';
 import { BUILT_IN_NODES } from '@app/nodes';
 import { measureBacklog, openStore, type Credentials, type Store } from '@app/store';
 import { CatalogueCache } from './catalogue/catalogue-cache.js';
@@ -10,8 +10,15 @@ import { RunHistory } from './data/run-history.js';
 import { ApiEvents } from './events/api-events.js';
 import { Simulator } from './events/simulator.js';
 import { Publisher } from './flows/publisher.js';
+import { DeadLetters } from './messages/dead-letters.js';
+import { Intake } from './messages/intake.js';
+import { openBroker } from './messages/open-broker.js';
+import { listenedTopics, topicsOf } from './messages/topics.js';
 import { Metrics } from './metrics.js';
 import { withSettings } from './model-sources.js';
+import { RunControl } from './operations/run-control.js';
+import { fireDueSchedules } from './schedules/scheduler.js';
+import { Schedules } from './schedules/schedules.js';
 import type { Services } from './services.js';
 import type { RuntimeSettings } from './settings.js';
 import { readOutsideChanges } from './workers/change-reader.js';
@@ -21,8 +28,16 @@ import type { TaskHandler } from './workers/task-handler.js';
 import { TaskWorker } from './workers/task-worker.js';
 
 const OUTSIDE_CHANGE_POLL_MS = 100;
+const SCHEDULE_POLL_MS = 200;
 const SCHEMA_POLL_MS = 5000;
 const PRUNE_INTERVAL_MS = 600_000;
+
+export interface Health {
+  /** `degraded`: writes and events are taken, and async work waits for the broker. */
+  status: 'up' | 'degraded' | 'down';
+  database: { status: 'up' | 'down'; reason?: string };
+  broker: BrokerStatus;
+}
 
 export interface RuntimeOptions {
   credentials: Credentials;
@@ -39,6 +54,10 @@ export class Runtime {
   readonly simulator: Simulator;
   readonly data: DataApi;
   readonly runs: RunHistory;
+  readonly control: RunControl;
+  readonly schedules: Schedules;
+  readonly deadLetters: DeadLetters;
+  private readonly intake: Intake;
   private readonly loops: Loop[] = [];
   private flowWorker?: FlowWorker;
   private stopped?: Promise<unknown>;
@@ -49,14 +68,16 @@ export class Runtime {
     private readonly store: Store,
     private readonly tasks: ReadonlyMap<string, TaskHandler>,
   ) {
-    this.publisher = new Publisher(services, store.models, [...tasks.keys()]);
+    this.publisher = new Publisher(services, store.models, [...tasks.keys()], () => this.refresh());
     this.events = new ApiEvents(services);
     this.simulator = new Simulator(services, this.publisher);
     this.data = new DataApi(services, store.models, this.publisher);
     this.runs = new RunHistory(services, store.models);
-    this.repeat('follow schema changes', SCHEMA_POLL_MS, async () => {
-      await services.database.withConnection((connection) => services.catalogues.reload(connection));
-    });
+    this.control = new RunControl(services, this.publisher);
+    this.schedules = new Schedules(services);
+    this.intake = new Intake(services, [...tasks.keys()]);
+    this.deadLetters = new DeadLetters(services, this.intake);
+    this.repeat('follow flows and tables', SCHEMA_POLL_MS, () => this.refresh());
   }
 
   static async open({ credentials, models, settings, tasks, logger }: RuntimeOptions): Promise<Runtime> {
@@ -65,16 +86,16 @@ export class Runtime {
     try {
       const { database } = store;
       const modelReader = await database.withConnection((connection) => ModelReader.forUserTables(connection, sources));
-      const catalogues = new CatalogueCache(modelReader, new NodeRegistry(BUILT_IN_NODES), logger);
-      await database.withConnection((connection) => catalogues.reload(connection));
-      const services = {
-        settings,
-        database,
-        catalogues,
+      const catalogues = new CatalogueCache(
+        modelReader,
+        new NodeRegistry(BUILT_IN_NODES),
+        settings.publishChanges,
         logger,
-        metrics: new Metrics(),
-        broker: new PostgresBroker(database, logger),
-      };
+      );
+      await database.withConnection((connection) => catalogues.reload(connection));
+      const topics = topicsOf(settings);
+      const broker = await openBroker(settings, topics, database, logger);
+      const services = { settings, database, catalogues, logger, topics, broker, metrics: new Metrics() };
       return new Runtime(services, store, new Map(Object.entries(tasks)));
     } catch (error) {
       await store.close();
@@ -82,14 +103,17 @@ export class Runtime {
     }
   }
 
-  /** The trigger side: keeps the capture triggers in place, reads outside writes, and prunes the history. */
-  async startCapture(): Promise<void> {
+  /** The trigger side: whatever turns outside writes, ticks and messages into events, and the housekeeping. */
+  async startTriggers(): Promise<void> {
     const { services } = this;
     await repairCaptures(services);
     this.repeat('read outside writes', OUTSIDE_CHANGE_POLL_MS, () =>
       readOutsideChanges(services, () => this.stopped !== undefined),
     );
     this.repeat('repair capture triggers', SCHEMA_POLL_MS, () => repairCaptures(services));
+    this.repeat('fire schedules', SCHEDULE_POLL_MS, () => fireDueSchedules(services));
+    services.broker.startRelay((topic, messages) => this.intake.take(topic, messages));
+    await this.refresh();
     this.repeat('prune the history', PRUNE_INTERVAL_MS, () => prune(services));
   }
 
@@ -102,14 +126,23 @@ export class Runtime {
     services.broker.consume(new TaskWorker(services, this.tasks));
   }
 
-  /** Throws if this process cannot do its work. */
-  async checkReady(): Promise<void> {
-    await this.services.database.query('SELECT');
+  async health(): Promise<Health> {
+    const { database, broker } = this.services;
+    const reason = await database.query('SELECT').then(() => undefined, messageOf);
+    const health = {
+      database: reason === undefined ? { status: 'up' as const } : { status: 'down' as const, reason },
+      broker: broker.status(),
+    };
+    if (health.broker.kind === 'postgres') health.broker.status = health.database.status;
+    return { status: reason !== undefined ? 'down' : health.broker.status === 'up' ? 'up' : 'degraded', ...health };
   }
 
   async renderMetrics(): Promise<string> {
-    const { database, metrics } = this.services;
-    return metrics.render(await database.withConnection(measureBacklog).catch(() => undefined));
+    const { database, metrics, broker } = this.services;
+    return metrics.render(
+      await database.withConnection(measureBacklog).catch(() => undefined),
+      broker.status().status === 'up',
+    );
   }
 
   /** Takes no more background work, and resolves when what is in progress has ended. Callers are still served. */
@@ -120,6 +153,12 @@ export class Runtime {
 
   close(): Promise<void> {
     return (this.closed ??= this.stopWork().then(() => this.store.close()));
+  }
+
+  private async refresh(): Promise<void> {
+    const { database, catalogues, broker, topics } = this.services;
+    const catalogue = await database.withConnection((connection) => catalogues.reload(connection));
+    await broker.listenTo(listenedTopics(topics, catalogue));
   }
 
   private repeat(duty: string, intervalMs: number, turn: () => Promise<boolean | void>): void {

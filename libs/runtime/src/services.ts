@@ -2,6 +2,7 @@ import type { Logger } from '@app/background';
 import type { Broker } from '@app/broker';
 import type { Database } from '@app/data';
 import type { CatalogueCache } from './catalogue/catalogue-cache.js';
+import type { Topics } from './messages/topics.js';
 import type { Metrics } from './metrics.js';
 import type { RuntimeSettings } from './settings.js';
 
@@ -11,6 +12,7 @@ export interface Services {
   readonly database: Database;
   readonly catalogues: CatalogueCache;
   readonly broker: Broker;
+  readonly topics: Topics;
   readonly metrics: Metrics;
   readonly logger: Logger;
 }

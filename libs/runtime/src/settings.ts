@@ -1,4 +1,4 @@
-import { HeadraceError, parseOptions } from '@app/engine';
+import { HeadraceError, parseOptions, topicSchema } from '@app/engine';
 import { z } from 'zod';
 
 const whole = (min: number, max: number) => z.coerce.number().int().min(min).max(max);
@@ -7,6 +7,11 @@ const list = z.union([
   z.array(z.string()),
   z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || [])),
 ]);
+
+const subscription = z
+  .string()
+  .regex(/^[-=:.\w]+$/, 'Expected a name of letters, digits, "-", "_" or "."')
+  .optional();
 
 export const settingTypes = { whole, flag, list };
 
@@ -21,17 +26,38 @@ export const runtimeSettingsSchema = z.object({
   maxAttempts: whole(1, 1000).default(10),
   retryDelayMs: whole(1, 3_600_000).default(1000),
   historyDays: whole(1, 36_500).default(30),
+  publishChanges: list.default([]),
+  pulsarUrl: z
+    .string()
+    .regex(/^pulsar(\+ssl)?:\/\/[^\s/]+\/?$/, 'Expected a URL such as pulsar://host:6650 or pulsar+ssl://host:6651')
+    .optional(),
+  pulsarToken: z.string().optional(),
+  pulsarTrustCertsFile: z.string().optional(),
+  pulsarValidateHostname: flag.default(true),
+  topicPrefix: z
+    .string()
+    .refine(
+      (prefix) => topicSchema.safeParse(`${prefix}topic`).success,
+      'Expected a prefix such as shop- or persistent://tenant/namespace/',
+    )
+    .default(''),
+  flowEventTopic: topicSchema.optional(),
+  asyncTaskTopic: topicSchema.optional(),
+  cronTaskTopic: topicSchema.optional(),
+  changeLogTopic: topicSchema.optional(),
+  runnerSubscription: subscription,
+  intakeSubscription: subscription,
 });
 
 export type RuntimeSettings = z.output<typeof runtimeSettingsSchema>;
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const CONVENTIONAL_VARIABLES: Record<string, string> = { databaseUrl: 'DATABASE_URL', host: 'HOST', port: 'PORT' };
+const UNPREFIXED = /^(databaseUrl|host|port|pulsar.*)$/;
 
-/** `maxAttempts` is `HEADRACE_MAX_ATTEMPTS`. */
+/** `maxAttempts` is `HEADRACE_MAX_ATTEMPTS`, and `pulsarUrl` is `PULSAR_URL`. */
 const variableOf = (setting: string): string =>
-  CONVENTIONAL_VARIABLES[setting] ?? `HEADRACE_${setting.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+  (UNPREFIXED.test(setting) ? '' : 'HEADRACE_') + setting.replace(/[A-Z]/g, '_$&').toUpperCase();
 
 /** An option wins over its environment variable. A blank variable counts as unset. */
 export function readSettings<Schema extends z.ZodObject>(

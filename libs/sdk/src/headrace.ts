@@ -66,7 +66,7 @@ export class Headrace {
     try {
       const headrace = new Headrace(runtime, DataSourceHook.install(dataSource, runtime.services));
       for (const flow of options.flows ?? []) await headrace.publish(flow);
-      await runtime.startCapture();
+      await runtime.startTriggers();
       if (options.runner !== false) runtime.startRunner();
       return headrace;
     } catch (error) {
@@ -88,9 +88,9 @@ export class Headrace {
 
   /** Fires an API event. Gives a sync flow's result, or `true` once an async flow is queued. */
   async fire<Result = unknown>(input: ApiEventInput, { manager, idempotencyKey }: FireOptions = {}): Promise<Result> {
-    const { actor, causes } = currentWriter();
+    const { actor, ...origin } = currentWriter();
     const given = parseInput(apiEventSchema, toValue(input));
-    const event = { ...given, actor: given.actor ?? actor, causes };
+    const event = { ...given, actor: given.actor ?? actor, ...origin };
     if (manager?.queryRunner?.isTransactionActive && idempotencyKey !== undefined) {
       throw new HeadraceError(
         'BAD_REQUEST',

@@ -50,7 +50,7 @@ export interface Run {
   flow: string;
   flowId: string;
   version: number;
-  status: 'Completed' | 'Failed';
+  status: 'Pending' | 'Completed' | 'Failed' | 'Cancelled';
   result: unknown;
   error: { code: ErrorCode; message: string; flow: string; node?: string } | null;
   /** A sync flow rejected an outside write, which had already committed. */

@@ -1,7 +1,7 @@
 import { runtimeSettingsSchema, settingTypes } from '@app/runtime';
 import { z } from 'zod';
 
-const { list, whole } = settingTypes;
+const { flag, list, whole } = settingTypes;
 
 export const serviceSettingsSchema = runtimeSettingsSchema.extend({
   databaseUrl: z
@@ -17,6 +17,7 @@ export const serviceSettingsSchema = runtimeSettingsSchema.extend({
     .optional(),
   plugins: list.default([]),
   dataDir: z.string().default('.headrace'),
+  embeddedDatabase: flag.default(true),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 });
 

@@ -8,6 +8,7 @@ import { AdminToken } from './http/admin-token.js';
 import { createHttpApp } from './http/http-app.js';
 import { loadTasks } from './plugins.js';
 import { serviceSettingsSchema } from './service-settings.js';
+import { startTraceExport } from './trace-export.js';
 import type { Defer } from './until-signal.js';
 
 /** What one kind of process does. */
@@ -35,9 +36,12 @@ export async function startService(kind: ServiceKind, environment: Environment, 
     formatters: { level: (level) => ({ level }) },
   });
 
+  const exportsTraces = await startTraceExport(`headrace-${kind.name}`, environment, defer);
+
   let url = settings.databaseUrl;
   if (url === undefined) {
-    if (!kind.mayEmbedDatabase) throw new HeadraceError('BAD_SETTING', `headrace ${kind.name} needs DATABASE_URL`);
+    if (!kind.mayEmbedDatabase || !settings.embeddedDatabase)
+      throw new HeadraceError('BAD_SETTING', `headrace ${kind.name} needs DATABASE_URL`);
     const directory = join(settings.dataDir, 'postgres');
     const embedded = await startEmbeddedPostgres({ directory });
     defer(() => embedded.stop());
@@ -55,7 +59,7 @@ export async function startService(kind: ServiceKind, environment: Environment, 
       .warn({ token: generated }, 'This is the admin token. Keep it: it is not shown again');
   if (token && token.length < SHORTEST_SAFE_TOKEN) logger.warn({}, 'HEADRACE_TOKEN is short enough to be guessed');
 
-  const app = await createHttpApp(runtime, adminToken, kind.modules);
+  const app = await createHttpApp(runtime, adminToken, kind.modules, exportsTraces);
   defer(() => app.close());
   kind.configure?.(app);
   await app.init();

@@ -10,7 +10,7 @@ export interface RunRecord {
   triggerType?: string;
   modelName?: string;
   rowId?: string;
-  status: 'Completed' | 'Failed';
+  status: 'Completed' | 'Failed' | 'Cancelled';
   failedNodeId?: string;
   violation: boolean;
   attempts: number;
@@ -21,6 +21,7 @@ export interface RunRecord {
   trace: string;
   causes?: string;
   actor?: string;
+  traceId?: string;
   /** Needs `id`. */
   debug?: { mainFlowId: string; parentFlowId?: string; eventMessage: string; nodeTrace: string };
 }
@@ -49,6 +50,7 @@ const insertInstances = bulkInsert<RunRecord>('headrace.flow_instance', {
   trace: { type: 'json', value: (run) => run.trace },
   causes: { type: 'json', value: (run) => run.causes },
   actor: { type: 'json', value: (run) => run.actor },
+  trace_id: { type: 'text', value: (run) => run.traceId },
 });
 
 const insertDebugHistory = bulkInsert<RunRecord>('headrace.flow_debug_history', {

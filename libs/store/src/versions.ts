@@ -12,18 +12,29 @@ export interface VersionRow {
 
 export interface PublishedRow extends VersionRow {
   active: boolean;
+  paused: boolean;
 }
 
 /** One statement, so that the revision and the flows come from the same snapshot. */
 export async function readPublished(connection: Connection, knownVersions: readonly string[]) {
   const rows = await connection.query(
-    `SELECT k.revision, v.flow_id, v.id, v.number, c.active, CASE WHEN v.id NOT IN (SELECT unnest($1::int8[])) THEN v.document END
+    `SELECT k.revision, v.flow_id, v.id, v.number, c.active, c.paused,
+       CASE WHEN v.id NOT IN (SELECT unnest($1::int8[])) THEN v.document END
      FROM headrace.catalogue k LEFT JOIN (headrace.flow_config c JOIN headrace.flow_version v ON v.id = c.published_version_id) ON true`,
     [arrayLiteral(knownVersions)],
   );
-  const flows = rows.flatMap(([, flowId, versionId, number, active, document]): PublishedRow[] =>
+  const flows = rows.flatMap(([, flowId, versionId, number, active, paused, document]): PublishedRow[] =>
     flowId && versionId
-      ? [{ flowId, versionId, number: Number(number), active: active === 't', document: document ?? undefined }]
+      ? [
+          {
+            flowId,
+            versionId,
+            number: Number(number),
+            active: active === 't',
+            paused: paused === 't',
+            document: document ?? undefined,
+          },
+        ]
       : [],
   );
   return { revision: Number(rows[0]![0]), flows };
@@ -81,6 +92,15 @@ export async function lockCatalogue(connection: Connection): Promise<void> {
 
 export async function raiseRevision(connection: Connection): Promise<void> {
   await connection.query('UPDATE headrace.catalogue SET revision = revision + 1');
+}
+
+export async function setPaused(connection: Connection, flowId: string, paused: boolean): Promise<void> {
+  await connection.query('UPDATE headrace.flow_config SET paused = $2 WHERE id = $1', [flowId, paused]);
+}
+
+/** Tells this database's Headrace from any other on the same broker. */
+export async function readInstallation(connection: Connection): Promise<string> {
+  return (await connection.query<[string]>('SELECT installation FROM headrace.catalogue'))[0]![0];
 }
 
 export async function drawDraftIds(connection: Connection, count: number): Promise<string[]> {

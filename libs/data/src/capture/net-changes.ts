@@ -1,3 +1,5 @@
+import { append } from '@app/engine';
+
 /** One captured write. Rows are JSON text. */
 export interface CapturedChange {
   /** Drawn while the row was locked, so for one row it follows commit order. */
@@ -30,8 +32,6 @@ export function netChanges(changes: readonly CapturedChange[]): CapturedChange[]
   const byStart = new Map<string, Chain[]>();
   const byEnd = new Map<string, Chain[]>();
   const chains = new Set<Chain>();
-  const add = (index: Map<string, Chain[]>, state: string, chain: Chain) =>
-    index.get(state)?.push(chain) ?? index.set(state, [chain]);
   const take = (index: Map<string, Chain[]>, state: string): Chain | undefined => {
     const candidates = index.get(state) ?? [];
     for (let chain = candidates.pop(); chain; chain = candidates.pop()) if (chains.delete(chain)) return chain;
@@ -53,8 +53,8 @@ export function netChanges(changes: readonly CapturedChange[]): CapturedChange[]
     };
     if (chain.from === chain.to || chain.change.before === chain.change.after) continue;
     chains.add(chain);
-    add(byStart, chain.from, chain);
-    add(byEnd, chain.to, chain);
+    append(byStart, chain.from, chain);
+    append(byEnd, chain.to, chain);
   }
   return [...chains].map(({ change }) => change);
 }

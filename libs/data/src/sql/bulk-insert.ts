@@ -8,6 +8,10 @@ export interface BulkColumn<Item> {
   stored?: string;
 }
 
+// unnest pads a missing array with nulls, so an empty column need not be sent.
+const columnOf = (values: (Parameter | undefined)[]): Parameter =>
+  values.every((value) => value === undefined) ? null : arrayLiteral(values);
+
 /** Prepares an insert of any number of items by one statement, in their order. */
 export function bulkInsert<Item>(table: string, columns: Record<string, BulkColumn<Item>>, suffix = '') {
   const entries = Object.entries(columns);
@@ -18,6 +22,6 @@ export function bulkInsert<Item>(table: string, columns: Record<string, BulkColu
   return (connection: Connection, items: readonly Item[]) =>
     connection.prepared(
       text,
-      entries.map(([, { value }]) => arrayLiteral(items.map(value))),
+      entries.map(([, { value }]) => columnOf(items.map(value))),
     );
 }

@@ -42,6 +42,9 @@ export interface CompiledTrigger {
   readonly operations: readonly RowOperation[];
   /** An update counts only if it changes one of these. Empty means any update. */
   readonly watchedFields: readonly string[];
+  /** The schedule whose ticks it takes. */
+  readonly cronId?: string;
+  readonly topic?: string;
   readonly condition?: (context: ValueObject) => Value;
 }
 
@@ -60,12 +63,21 @@ export interface FlowEffects {
   callsOut: boolean;
 }
 
+/** How an async flow's runs are held back. */
+export interface FlowControl {
+  readonly key?: (context: ValueObject) => Value;
+  /** Runs in progress at once, for each key. */
+  readonly limit?: number;
+  readonly debounceMs?: number;
+}
+
 export interface CompiledFlow {
   readonly document: FlowDocument;
   readonly sync: boolean;
   readonly readonly: boolean;
   readonly triggers: readonly CompiledTrigger[];
   readonly nodes: ReadonlyMap<string, CompiledNode>;
+  readonly control?: FlowControl;
   readonly start?: string;
   readonly effects: FlowEffects;
 }

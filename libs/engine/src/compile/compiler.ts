@@ -7,6 +7,7 @@ import type { CompiledFlow, CompiledNode, FlowEffects } from './compiled-flow.js
 import { DataScope } from './data-scope.js';
 import type { Diagnostics } from './diagnostics.js';
 import { compilePolicy } from './exception-policy.js';
+import { compileControl } from './flow-control.js';
 import { buildGraph, type Vertex } from './graph.js';
 import { NodeBuilder, type FlowEnvironment } from './node-builder.js';
 import { compileTriggers } from './triggers.js';
@@ -91,17 +92,20 @@ export function compileFlow(
 ): CompiledFlow {
   const validates = document.flowType === 'ValidationFlow';
   const readonly = document.readonly || validates;
+  // A validation that ran after the commit could not refuse anything.
+  const sync = document.sync || validates;
   const triggers = compileTriggers(document, models, diagnostics);
   const graph = buildGraph(document, diagnostics);
 
   const onRowsOnly = triggers.every(({ operations, model }) => operations.length > 0 && model);
+  const rowModels = onRowsOnly ? triggers.flatMap(({ model }) => model ?? []) : undefined;
   const sourceModels = new Set(triggers.flatMap(({ modelName }) => modelName ?? []));
   const effects: FlowEffects = { statements: [], subflows: [], taskHandlers: [], callsOut: false };
   const flow: FlowEnvironment = {
     models,
     effects,
     sourceModel: sourceModels.size === 1 ? [...sourceModels][0] : undefined,
-    variables: new Variables(graph, onRowsOnly ? triggers.flatMap(({ model }) => model ?? []) : undefined),
+    variables: new Variables(graph, rowModels),
     dataScope: new DataScope(document.dataScope, diagnostics.at(['dataScope'])),
   };
   const nodes = graph.order.map((vertex, rank) =>
@@ -115,8 +119,8 @@ export function compileFlow(
     readonly,
     triggers,
     effects,
-    // A validation that ran after the commit could not refuse anything.
-    sync: document.sync || validates,
+    sync,
+    control: compileControl(document, sync, rowModels, diagnostics),
     nodes: new Map(nodes.map((node) => [node.ref, node])),
     start: nodes[0]?.ref,
   };

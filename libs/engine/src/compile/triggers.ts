@@ -4,6 +4,7 @@ import { fieldOf, modelOf, type Model, type Models } from '../model/model.js';
 import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
 import type { CompiledTrigger, RowOperation } from './compiled-flow.js';
 import type { Diagnostics } from './diagnostics.js';
+import { compileSource } from './trigger-source.js';
 
 const OPERATIONS: Partial<Record<EventType, readonly RowOperation[]>> = {
   CreateEvent: ['create'],
@@ -14,10 +15,10 @@ const OPERATIONS: Partial<Record<EventType, readonly RowOperation[]>> = {
 };
 
 // A condition may say `status` for `TriggerParams.status`.
-const resolveName = (name: string) => (CONTEXT_NAMES.includes(name) ? [name] : ['TriggerParams', name]);
+export const resolveName = (name: string) => (CONTEXT_NAMES.includes(name) ? [name] : ['TriggerParams', name]);
 
 /** The row's fields that a condition names. `undefined` in the list stands for the row as a whole. */
-const fieldsNamedBy = (condition: Expression | undefined): (string | undefined)[] => [
+export const fieldsNamedBy = (condition: Expression | undefined): (string | undefined)[] => [
   ...new Set(condition?.references.filter(([name]) => ROW_NAMES.includes(name!)).map(([, field]) => field)),
 ];
 
@@ -74,6 +75,7 @@ function compileTrigger(
     ? atCondition.attempt(() => compileExpression(triggerCondition, { resolveName }))
     : undefined;
 
+  const source = compileSource(trigger, diagnostics);
   if (operations.length > 0) checkRowModel(trigger, model, diagnostics);
   if (operations.length > 0 && model) {
     for (const field of sourceFields) diagnostics.at(['sourceFields']).attempt(() => fieldOf(model, field));
@@ -87,6 +89,7 @@ function compileTrigger(
     active,
     model,
     faulty: diagnostics.faults.length > faultsBefore,
+    ...source,
     modelName: sourceModel,
     operations,
     watchedFields: watchedFields(flow, trigger, condition, diagnostics),

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { MISSED_TICK_POLICIES, OVERLAP_POLICIES } from '../cron.js';
 import { LIMITS } from '../limits.js';
 import { EXCEPTION_SIGNALS } from '../node/outcome.js';
 import { idSchema, objectSchema, strictObject, textOrNumber, valueSchema, withoutNulls } from './schema-parts.js';
+import { topicSchema } from './topic.js';
 
 export const FLOW_TYPES = ['AutomatedFlow', 'FormFlow', 'ValidationFlow', 'OnchangeFlow', 'AgentFlow'] as const;
 export const EVENT_TYPES = [
@@ -12,6 +14,8 @@ export const EVENT_TYPES = [
   'ChangedEvent',
   'ApiEvent',
   'SubflowEvent',
+  'CronEvent',
+  'MessageEvent',
 ] as const;
 export const EXCEPTION_TYPES = [
   'ResultIsEmpty',
@@ -28,6 +32,7 @@ export const BOOKKEEPING = [
   'flowId',
   'ordinal',
   'publishedVersionId',
+  'paused',
   'createdTime',
   'createdId',
   'createdBy',
@@ -54,6 +59,12 @@ export const triggerSchema = strictObject({
   sourceFields: z.array(label(200)).optional(),
   triggerCondition: expression.optional(),
   everyUpdate: z.boolean().optional(),
+  cronId: textOrNumber.pipe(label(64)).optional(),
+  cron: label(200).optional(),
+  timezone: label(64).optional(),
+  missed: z.enum(MISSED_TICK_POLICIES).optional(),
+  overlap: z.enum(OVERLAP_POLICIES).optional(),
+  topic: topicSchema.optional(),
   active: z.boolean().default(true),
 });
 
@@ -107,6 +118,9 @@ export const configSchema = strictObject({
   readonly: z.boolean().default(false),
   active: z.boolean().default(true),
   dataScope: valueSchema.optional(),
+  concurrencyKey: expression.optional(),
+  concurrencyLimit: z.int().min(1).max(1000).optional(),
+  debounceMs: z.int32().min(1).optional(),
   triggerList: z.array(valueSchema).max(LIMITS.triggersPerFlow).default([]),
   nodeList: z.array(valueSchema).max(LIMITS.nodesPerFlow).default([]),
   edgeList: z.array(valueSchema).max(LIMITS.edgesPerFlow).default([]),

@@ -25,8 +25,9 @@ export async function findCaptureDrift(
   const wanted = [...catalogue.models.values()].flatMap((model): CaptureSpec[] => {
     const triggers = catalogue.watchers.get(model.name)?.flatMap((watcher) => watcher.triggers) ?? [];
     const refusesOutsideWrites = settings.refuseOutsideWrites.includes(model.name);
-    const watchesDeletes = triggers.some(({ operations }) => operations.includes('delete'));
-    return (triggers.length > 0 || refusesOutsideWrites) && model.key.length > 0
+    const watchesDeletes =
+      catalogue.loggedModels.includes(model.name) || triggers.some(({ operations }) => operations.includes('delete'));
+    return (catalogue.captures(model.name) || refusesOutsideWrites) && model.key.length > 0
       ? [{ model, refusesOutsideWrites, watchesDeletes }]
       : [];
   });

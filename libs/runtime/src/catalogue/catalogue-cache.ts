@@ -3,17 +3,18 @@ import type { Connection, ModelReader } from '@app/data';
 import type { CompilerEnvironment, NodeRegistry } from '@app/engine';
 import { readPublished, readVersion } from '@app/store';
 import { Catalogue } from './catalogue.js';
-import { compileVersion, type PublishedFlow } from './published-flow.js';
+import { compileVersion, NO_FLOW, type PublishedFlow } from './published-flow.js';
 
 /** The process's copy of the catalogue. It always loads on the caller's connection, so nothing waits for a second one. */
 export class CatalogueCache {
-  current = new Catalogue(-1, new Map(), [], new Set());
+  current = new Catalogue(-1, new Map(), [], new Set(), new Set(), []);
   /** Versions that are no longer published but still have events to run. */
   private readonly earlierVersions = new WeakMap<Catalogue, Map<string, PublishedFlow>>();
 
   constructor(
     private readonly modelReader: ModelReader,
     readonly registry: NodeRegistry,
+    private readonly loggedModels: readonly string[],
     private readonly logger: Logger,
   ) {}
 
@@ -39,13 +40,17 @@ export class CatalogueCache {
     const { revision, flows: rows } = await readPublished(connection, [...reusable.keys()]);
     if (revision === current.revision && models === current.models) return current;
     const flows = rows.map((row) => reusable.get(row.versionId) ?? compileVersion(row, this.environmentOf({ models })));
-    return new Catalogue(revision, models, flows, new Set(flows.filter((_, index) => rows[index]!.active)));
+    const those = (state: 'active' | 'paused') => new Set(flows.filter((_, index) => rows[index]![state]));
+    return new Catalogue(revision, models, flows, those('active'), those('paused'), this.loggedModels);
   }
 
   async version(catalogue: Catalogue, versionId: string, connection: Connection): Promise<PublishedFlow> {
     let versions = this.earlierVersions.get(catalogue);
     if (!versions)
-      this.earlierVersions.set(catalogue, (versions = new Map(catalogue.flows.map((flow) => [flow.versionId, flow]))));
+      this.earlierVersions.set(
+        catalogue,
+        (versions = new Map([NO_FLOW, ...catalogue.flows].map((flow) => [flow.versionId, flow]))),
+      );
     if (!versions.has(versionId))
       versions.set(versionId, compileVersion(await readVersion(connection, versionId), this.environmentOf(catalogue)));
     return versions.get(versionId)!;

@@ -1,4 +1,4 @@
-import { UnknownNameError, type CompiledTrigger, type Model, type Models } from '@app/engine';
+import { append, UnknownNameError, type CompiledTrigger, type Model, type Models } from '@app/engine';
 import { FlowPlan, sharedLockFields } from './flow-plan.js';
 import type { PublishedFlow } from './published-flow.js';
 
@@ -25,6 +25,9 @@ export class Catalogue {
   readonly triggers = new Map<string, TriggerEntry>();
   /** By model name. Sync flows run in this order: validations first, then by name. */
   readonly watchers = new Map<string, Watcher[]>();
+  /** Active triggers, by the schedule or the topic that they listen to. */
+  readonly byCronId = new Map<string, TriggerEntry[]>();
+  readonly byTopic = new Map<string, TriggerEntry[]>();
   readonly flowsById: ReadonlyMap<string, PublishedFlow>;
   readonly sensitiveModels: readonly Model[];
   private readonly plans = new WeakMap<PublishedFlow, FlowPlan>();
@@ -35,6 +38,9 @@ export class Catalogue {
     readonly models: Models,
     readonly flows: readonly PublishedFlow[],
     readonly activeFlows: ReadonlySet<PublishedFlow>,
+    readonly pausedFlows: ReadonlySet<PublishedFlow>,
+    /** The models whose changes go to the `change-log` topic. */
+    readonly loggedModels: readonly string[],
   ) {
     this.flowsById = new Map(flows.map((flow) => [flow.id, flow]));
     this.sensitiveModels = [...models.values()].filter(({ sensitiveFields }) => sensitiveFields.length > 0);
@@ -46,6 +52,23 @@ export class Catalogue {
     if (entry) return entry;
     const known = new Set([...this.triggers.values()].map(({ trigger }) => trigger.key ?? trigger.id!));
     throw new UnknownNameError('UNKNOWN_TRIGGER', `No published flow has the trigger "${name}"`, name, known);
+  }
+
+  /** By its id or its name. */
+  flowNamed(name: string): PublishedFlow {
+    const flow = this.flowsById.get(name) ?? this.flows.find((published) => published.name === name);
+    if (flow) return flow;
+    throw new UnknownNameError(
+      'NOT_FOUND',
+      `No flow "${name}" is published`,
+      name,
+      this.flows.map((published) => published.name),
+    );
+  }
+
+  /** Whether something needs to see the model's changes. */
+  captures(model: string): boolean {
+    return this.watchers.has(model) || this.loggedModels.includes(model);
   }
 
   planOf(flow: PublishedFlow): FlowPlan {
@@ -64,14 +87,15 @@ export class Catalogue {
     const { triggers } = flow.compiled;
     const flowActive = this.activeFlows.has(flow);
     for (const trigger of triggers) {
-      for (const name of [trigger.id, trigger.key]) {
-        if (name !== undefined) this.triggers.set(name, { flow, trigger, active: flowActive && trigger.active });
-      }
+      const entry = { flow, trigger, active: flowActive && trigger.active };
+      for (const name of [trigger.id, trigger.key]) if (name !== undefined) this.triggers.set(name, entry);
+      if (entry.active && trigger.cronId !== undefined) append(this.byCronId, trigger.cronId, entry);
+      if (entry.active && trigger.topic !== undefined) append(this.byTopic, trigger.topic, entry);
     }
     const onRows = triggers.filter(({ active, operations }) => flowActive && active && operations.length > 0);
     for (const model of new Set(onRows.map(({ modelName }) => modelName!))) {
       const watcher = { flow, triggers: onRows.filter(({ modelName }) => modelName === model) };
-      if (!this.watchers.get(model)?.push(watcher)) this.watchers.set(model, [watcher]);
+      append(this.watchers, model, watcher);
     }
   }
 }

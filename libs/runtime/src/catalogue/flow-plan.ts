@@ -64,7 +64,7 @@ export class FlowPlan {
     const writes = this.statements.filter(isWrite);
     for (const { kind, model } of writes) (kind === 'insert' ? this.inserted : this.changed).add(model.name);
     this.writes = writes.length > 0;
-    this.feedsWatchers = writes.some(({ model }) => catalogue.watchers.has(model.name));
+    this.feedsWatchers = writes.some(({ model }) => catalogue.captures(model.name));
     this.batchable = !this.callsOut && this.statements.every((statement) => this.isIndependent(statement));
     for (const statement of this.statements) {
       const guard = this.guardOf(statement);
@@ -88,7 +88,7 @@ export class FlowPlan {
     if (!planned) {
       const { model } = statement;
       const [keySlot, guard] = [keySlotOf(statement), this.guards.get(statement)];
-      const watched = this.catalogue.watchers.has(model.name);
+      const watched = this.catalogue.captures(model.name);
       const reportedKey = keySlot === undefined && (watched || this.reportsKeys) ? simpleKeyOf(model) : undefined;
       const executor = new StatementExecutor(statement, { lockRows: guard?.rows, reportedKey, prepare: true });
       planned = { executor, keySlot, guard, watched, contended: this.changed.has(model.name) };
@@ -101,7 +101,7 @@ export class FlowPlan {
     const { model } = statement;
     if (isWrite(statement)) {
       const watchers = this.catalogue.watchers.get(model.name) ?? [];
-      if (model.ripples[statement.kind] || (watchers.length > 0 && !simpleKeyOf(model))) return false;
+      if (model.ripples[statement.kind] || (this.catalogue.captures(model.name) && !simpleKeyOf(model))) return false;
       if (watchers.some(({ flow }) => flow.compiled.sync && !touchesNothing(flow))) return false;
       if (statement.kind === 'insert') return true;
     }

@@ -4,6 +4,7 @@ import {
   Diagnostics,
   HeadraceError,
   InvalidFlowError,
+  NodeRegistry,
   readDocument,
   type CompiledFlow,
   type CompilerEnvironment,
@@ -38,3 +39,9 @@ export function compileVersion(
     : undefined;
   return { id: flowId, name, versionId, compiled, breakage };
 }
+
+/** Stands in as the flow of a task that another application has sent. */
+export const NO_FLOW = compileVersion(
+  { flowId: '0', versionId: '0', number: 0, document: '{"name": "(no flow)"}' },
+  { registry: new NodeRegistry(), models: new Map() },
+);

@@ -5,6 +5,7 @@ import { CHILD_LIST_NAMES, CHILD_LISTS, type ChildList, type Drafts } from '../f
 const STORED_BY_US = [
   'ordinal',
   'publishedVersionId',
+  'paused',
   'createdTime',
   'createdId',
   'createdBy',

@@ -6,6 +6,7 @@ import { forCaller } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import { Drafts } from '../flows/drafts.js';
 import type { Publisher } from '../flows/publisher.js';
+import { currentWriter } from '../hook/writers.js';
 import type { Services } from '../services.js';
 import { ownFields, writeChildLists } from './child-lists.js';
 
@@ -105,10 +106,14 @@ export class DataApi {
     const withRecords = (unit: UnitOfWork) => work(new Records(unit.connection, model), unit);
     // Deleting a FlowConfig, or switching `active`, takes effect at once.
     if (name === 'FlowConfig') return this.publisher.changeCatalogue(withRecords);
-    return forCaller(this.services, async (unit) => {
-      if (this.flowModels.has(name)) await lockCatalogue(unit.connection);
-      return withRecords(unit);
-    });
+    return forCaller(
+      this.services,
+      async (unit) => {
+        if (this.flowModels.has(name)) await lockCatalogue(unit.connection);
+        return withRecords(unit);
+      },
+      currentWriter(),
+    );
   }
 
   private storable(model: string, rows: readonly ValueObject[]): readonly ValueObject[] {

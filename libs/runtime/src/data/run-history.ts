@@ -12,6 +12,7 @@ import {
 import type { Value, ValueObject } from '@app/expression';
 import { describeVersions } from '@app/store';
 import { z } from 'zod';
+import { NO_FLOW } from '../catalogue/published-flow.js';
 import { expandStep } from '../execution/run-record.js';
 import { Drafts } from '../flows/drafts.js';
 import type { Services } from '../services.js';
@@ -22,7 +23,7 @@ export const runQuerySchema = strictObject({
     .preprocess(
       (status) =>
         typeof status === 'string' ? status.charAt(0).toUpperCase() + status.slice(1).toLowerCase() : status,
-      z.enum(['Completed', 'Failed']),
+      z.enum(['Pending', 'Completed', 'Failed', 'Cancelled']),
     )
     .optional(),
   model: textOrNumber.optional(),
@@ -33,7 +34,26 @@ export const runQuerySchema = strictObject({
 
 export type RunQuery = z.input<typeof runQuerySchema>;
 
-/** Finished runs, newest first. */
+/** An event in the outbox, in the shape of the run that it will be. */
+function pendingRun({
+  id,
+  flowId,
+  versionId,
+  triggerId,
+  triggerType,
+  sourceModel,
+  rowId,
+  attempts,
+  lastError,
+  dueTime,
+  createdTime,
+}: ValueObject) {
+  const error = lastError ? { message: lastError } : null;
+  const fields = { id, flowId, versionId, triggerId, triggerType, rowId, attempts, dueTime, createdTime, error };
+  return { ...fields, currentStatus: 'Pending', modelName: sourceModel, result: null, trace: [] } as ValueObject;
+}
+
+/** Runs, newest first: the finished ones from the history, and the pending ones from the outbox. */
 export class RunHistory {
   constructor(
     private readonly services: Services,
@@ -43,23 +63,32 @@ export class RunHistory {
   list({ flow, status, model, rowId, before, limit }: z.output<typeof runQuerySchema>): Promise<ValueObject[]> {
     return this.services.database.withConnection(async (connection) => {
       const flowId = flow === undefined ? undefined : await this.flowIdOf(connection, flow);
-      const equal = Object.entries({ flowId, currentStatus: status, modelName: model, rowId });
+      const pending = status === 'Pending';
+      const equal = Object.entries(
+        pending
+          ? { flowId, status, sourceModel: model, rowId }
+          : { flowId, currentStatus: status, modelName: model, rowId },
+      );
       const filters: Value[] = equal.flatMap(([field, value]) => (value === undefined ? [] : [[field, '=', value]]));
       if (before !== undefined) filters.push(['id', '<', before]);
-      return this.present(
-        connection,
-        await this.records(connection, 'FlowInstance').search({ filters, orders: ['id', 'DESC'], limit }),
-      );
+      const rows = await this.records(connection, pending ? 'FlowEvent' : 'FlowInstance').search({
+        filters,
+        orders: ['id', 'DESC'],
+        limit,
+      });
+      return this.present(connection, pending ? rows.map(pendingRun) : rows);
     });
   }
 
   /** With the event and each node's input and output, if the run failed or ran in `debugMode`. */
   get(id: string): Promise<ValueObject> {
     return this.services.database.withConnection(async (connection) => {
-      const [run] = isId(id)
-        ? await this.present(connection, await this.records(connection, 'FlowInstance').getByIds([id]))
-        : [];
-      if (!run) throw new HeadraceError('NOT_FOUND', `There is no finished run with the id ${id}`);
+      const find = (entity: string) =>
+        isId(id) ? this.records(connection, entity).getByIds([id]) : Promise.resolve([]);
+      // The outbox is read first, so that a run that finishes in between is found in the history.
+      const [queued, finished] = [await find('FlowEvent'), await find('FlowInstance')];
+      const [run] = await this.present(connection, finished.length > 0 ? finished : queued.map(pendingRun));
+      if (!run) throw new HeadraceError('NOT_FOUND', `There is no run with the id ${id}`);
       const [detail] = await this.records(connection, 'FlowDebugHistory').getByIds([id]);
       return detail ? { ...run, event: detail.eventMessage!, trace: detail.nodeTrace! } : run;
     });
@@ -79,7 +108,7 @@ export class RunHistory {
     const versionIds = [...new Set(rows.map(({ versionId }) => versionId as string))];
     const versions = new Map((await describeVersions(connection, versionIds)).map((version) => [version.id, version]));
     return rows.map(({ id, versionId, currentStatus, trace, causes, ...row }) => {
-      const { name, number } = versions.get(versionId as string)!;
+      const { name, number } = versions.get(versionId as string) ?? { name: NO_FLOW.name, number: 0 };
       const chain = (causes ?? []) as ValueObject[];
       return {
         id: id!,

@@ -1,6 +1,6 @@
 import { HeadraceError, objectSchema, strictObject, textOrNumber, withoutNulls } from '@app/engine';
 import { z } from 'zod';
-import type { Cause, FlowStart } from '../execution/flow-start.js';
+import type { FlowStart, Origin } from '../execution/flow-start.js';
 import { passesCondition, typedParams } from '../execution/trigger-input.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 
@@ -27,7 +27,7 @@ export const apiEventSchema = strictObject({
 });
 
 /** `causes` is set for an event that a task handler fires, so that a chain through it is bounded too. */
-export type ApiEvent = z.output<typeof apiEventSchema> & { causes?: readonly Cause[] };
+export type ApiEvent = z.output<typeof apiEventSchema> & Partial<Omit<Origin, 'actor'>>;
 
 /** Checks an event against its trigger, and throws what the caller should be told. */
 export function startOfApiEvent({ catalogue, clock }: UnitOfWork, event: ApiEvent): FlowStart {
@@ -48,6 +48,7 @@ export function startOfApiEvent({ catalogue, clock }: UnitOfWork, event: ApiEven
     rowId: event.sourceRowId ?? undefined,
     actor: event.actor ?? undefined,
     causes: event.causes ?? [],
+    trace: event.trace,
   };
   if (!passesCondition(trigger, start, clock)) {
     throw new HeadraceError('CONDITION_NOT_MET', `The event does not meet the triggerCondition of "${triggerId}"`);

@@ -63,7 +63,7 @@ interface StoredReply {
 /** A repeat of a call gets the first one's answer. A call that left nothing behind leaves no key either, and may be made again. */
 async function attemptOnce(unit: UnitOfWork, call: Call, key: string): Promise<() => Value> {
   const fingerprint = createHash('sha256')
-    .update(serialize(fromJs(call.event)))
+    .update(serialize(fromJs({ ...call.event, causes: undefined, trace: undefined })))
     .digest('base64');
   const earlier = await takeIdempotencyKey(unit.connection, key, fingerprint);
   if (earlier) {

@@ -86,9 +86,7 @@ export class Simulator {
     const name = flowId ?? (triggerId ? unit.catalogue.triggerNamed(triggerId).flow.id : undefined);
     if (!name) throw new HeadraceError('BAD_REQUEST', 'Give flowId or triggerId');
     if (!commit) return this.publisher.compileDraft(unit, name);
-    const flow = unit.catalogue.flows.find((published) => published.id === name || published.name === name);
-    if (!flow) throw new HeadraceError('BAD_REQUEST', `No flow "${name}" is published`);
-    return flow;
+    return unit.catalogue.flowNamed(name);
   }
 
   private async run(unit: UnitOfWork, request: SimulationRequest): Promise<ValueObject> {

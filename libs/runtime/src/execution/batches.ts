@@ -1,15 +1,12 @@
-import { rowOf } from '@app/store';
 import type { Execution } from './execution.js';
-
-export const rowOfRun = ({ start }: Execution): string | undefined =>
-  rowOf({ sourceModel: start.modelName, rowId: start.rowId });
+import { orderKeyOf } from './flow-start.js';
 
 /** Splits runs into waves that hold each row once, and keep each row's runs in order. */
 export function wavesOf(executions: readonly Execution[]): Execution[][] {
   const waves: Execution[][] = [];
   const seen = new Map<string, number>();
   for (const execution of executions) {
-    const row = rowOfRun(execution);
+    const row = orderKeyOf(execution.start);
     const wave = row === undefined ? 0 : (seen.get(row) ?? 0);
     if (row !== undefined) seen.set(row, wave + 1);
     (waves[wave] ??= []).push(execution);

@@ -3,7 +3,7 @@ import { HeadraceError, listensTo, toHeadraceError, type Clock, type Model, type
 import { equals, parseJson, type ValueObject } from '@app/expression';
 import type { Catalogue, Watcher } from '../catalogue/catalogue.js';
 import type { FlowStart, Origin } from './flow-start.js';
-import { passesCondition } from './trigger-input.js';
+import { startIfMet } from './trigger-input.js';
 
 const parseRow = (text: string | null) => (text === null ? undefined : (parseJson(text) as ValueObject));
 
@@ -44,33 +44,66 @@ function matchWatcher(
       if (listensTo({ ...trigger, watchedFields: [] }, change))
         return { ...event, flow, trigger, failure: flow.breakage };
     } else if (listensTo(trigger, change)) {
-      try {
-        if (passesCondition(trigger, event, clock)) return { ...event, flow, trigger };
-      } catch (error) {
-        return { ...event, flow, trigger, failure: toHeadraceError(error) };
-      }
+      const [start] = startIfMet(trigger, { ...event, flow, trigger }, clock);
+      if (start) return start;
     }
   }
   return undefined;
 }
 
-/** The runs that one captured change starts. */
-export function matchChange(catalogue: Catalogue, captured: CapturedChange, origin: Origin, clock: Clock): FlowStart[] {
-  const watchers = catalogue.watchers.get(captured.model);
-  if (!watchers) return [];
-  const { model: modelName, rowId, position } = captured;
-  const common = { modelName, rowId, position, causes: origin.causes, actor: origin.actor };
+/** The runs that one change of a row starts. */
+export function matchRowChange(
+  catalogue: Catalogue,
+  change: RowChange,
+  origin: Origin,
+  clock: Clock,
+  position?: string,
+): FlowStart[] {
+  const { model, rowId, before, after } = change;
+  if (before && after && equals(before, after)) return [];
+  const { causes, actor, trace } = origin;
+  const event = {
+    modelName: model.name,
+    rowId,
+    position,
+    causes,
+    actor,
+    trace,
+    params: (after ?? before)!,
+    previous: before,
+  };
+  return (catalogue.watchers.get(model.name) ?? []).flatMap(
+    (watcher) => matchWatcher(watcher, change, event, clock) ?? [],
+  );
+}
 
+/** Reads a captured change, and gives the runs that it starts. If it cannot be read, every flow that watches its model has failed. */
+export function matchChange(
+  catalogue: Catalogue,
+  captured: CapturedChange,
+  origin: Origin,
+  clock: Clock,
+): { change?: RowChange; starts: FlowStart[] } {
+  const { model: modelName, rowId, position } = captured;
+  if (!catalogue.captures(modelName)) return { starts: [] };
   let change: RowChange;
   try {
     change = decode(catalogue.models.get(modelName), captured);
   } catch (error) {
     const { code, message } = toHeadraceError(error);
     const failure = new HeadraceError(code, `The ${modelName} row cannot be read: ${message}`);
-    return watchers.map(({ flow, triggers }) => ({ ...common, flow, trigger: triggers[0], params: {}, failure }));
+    const watchers = catalogue.watchers.get(modelName) ?? [];
+    return {
+      starts: watchers.map(({ flow, triggers }) => ({
+        ...origin,
+        modelName,
+        rowId,
+        flow,
+        trigger: triggers[0],
+        params: {},
+        failure,
+      })),
+    };
   }
-  const { before, after } = change;
-  if (before && after && equals(before, after)) return [];
-  const event = { ...common, params: (after ?? before)!, previous: before };
-  return watchers.flatMap((watcher) => matchWatcher(watcher, change, event, clock) ?? []);
+  return { change, starts: matchRowChange(catalogue, change, origin, clock, position) };
 }

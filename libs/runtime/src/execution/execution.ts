@@ -23,8 +23,10 @@ import {
 import { toText, type Value, type ValueObject } from '@app/expression';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import type { PlannedStatement } from '../catalogue/flow-plan.js';
+import { TracedWork } from '../tracing.js';
 import type { Cause, FlowStart, Origin, QueuedTask } from './flow-start.js';
 import { keysIn, type Gateway } from './gateway.js';
+import { concurrencyKeyOf } from './held-back.js';
 import { passesCondition, typedParams } from './trigger-input.js';
 import type { UnitOfWork } from './unit-of-work.js';
 
@@ -56,6 +58,7 @@ export class Execution implements Run, RunHost {
   tasks: QueuedTask[] = [];
   private seat!: Seat;
   private origin?: Origin;
+  private span?: TracedWork;
 
   constructor(
     readonly start: FlowStart,
@@ -88,17 +91,20 @@ export class Execution implements Run, RunHost {
 
   /** The origin of whatever this run sets off. */
   consequence(): Origin {
-    return (this.origin ??= { causes: [...this.start.causes, this.asCause], actor: this.start.actor });
+    const { causes, actor, trace } = this.start;
+    return (this.origin ??= { causes: [...causes, this.asCause], actor, trace: this.span?.carrier ?? trace });
   }
 
   /** Never throws: a failure is left in `error`. */
   async run(seat: Seat): Promise<void> {
     this.seat = seat;
-    const obstacle = this.start.failure ?? this.start.flow.breakage ?? this.chainTooDeep();
-    if (obstacle) return this.fail(obstacle);
-    const end = await interpret(this);
+    const { flow, trace, failure, event } = this.start;
+    this.span = trace && new TracedWork(`flow ${flow.name}`, trace, { attributes: { 'headrace.run.id': event?.id } });
+    const obstacle = failure ?? flow.breakage ?? this.chainTooDeep() ?? this.failedKey();
+    const end = obstacle ? { error: obstacle, node: undefined } : await interpret(this);
     this.endMs = Date.now();
-    if (end.status === 'Failed') this.fail(end.error, end.node);
+    if ('error' in end) this.fail(end.error, end.node);
+    this.span?.end(this.error?.code);
   }
 
   /** A failure that came up from another flow keeps that flow's name and message. */
@@ -153,6 +159,11 @@ export class Execution implements Run, RunHost {
   warn(node: string, message: string): void {
     const { flow, rowId } = this.start;
     this.seat.unit.services.logger.warn({ flow: flow.name, node, rowId }, this.secrets.redactText(message));
+  }
+
+  private failedKey(): HeadraceError | undefined {
+    const key = concurrencyKeyOf(this.start, this.clock);
+    return typeof key === 'object' ? key : undefined;
   }
 
   private chainTooDeep(): HeadraceError | undefined {

@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
 import type { Actor, CompiledTrigger, EventData, HeadraceError, RunState, SecretsData } from '@app/engine';
 import { deserialize, fromJs, serialize, type ValueObject } from '@app/expression';
 import { queueOf, type NewEvent, type StoredEvent } from '@app/store';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
+import type { TraceCarrier } from '../tracing.js';
 
 /** A run that led to another. */
 export interface Cause {
@@ -16,6 +18,7 @@ export interface Cause {
 export interface Origin {
   readonly causes: readonly Cause[];
   actor?: Actor;
+  readonly trace?: TraceCarrier;
 }
 
 export const originOf = (actor?: Actor): Origin => ({ causes: [], actor });
@@ -28,6 +31,10 @@ export interface FlowStart extends EventData, Origin {
   readonly secrets?: SecretsData;
   /** The position of the captured change. */
   readonly position?: string;
+  /** Orders runs that have no row. */
+  readonly orderKey?: string;
+  /** Its sensitive values were taken out when it failed. */
+  readonly scrubbed?: boolean;
   /** A sync flow that runs after the commit of an outside write. */
   readonly late?: boolean;
   /** Where an earlier attempt stopped. */
@@ -45,21 +52,39 @@ export interface QueuedTask {
 }
 
 /** This is a stored format: later releases must read it. */
-type Payload = Partial<Pick<FlowStart, 'params' | 'previous' | 'actor' | 'causes' | 'secrets' | 'late' | 'state'>> & {
-  scrubbed?: boolean;
-};
+type Payload = Partial<
+  Pick<FlowStart, 'params' | 'previous' | 'actor' | 'causes' | 'secrets' | 'late' | 'state' | 'scrubbed' | 'trace'>
+>;
 
-export function encodePayload({ params, previous, actor, causes, secrets, late, state, scrubbed }: Payload): string {
+export function encodePayload({
+  params,
+  previous,
+  actor,
+  causes,
+  secrets,
+  late,
+  state,
+  scrubbed,
+  trace,
+}: Payload): string {
   const payload: ValueObject = { params: params ?? {} };
   if (previous) payload.previous = previous;
   if (actor) payload.actor = fromJs(actor);
   if (causes?.length) payload.causes = fromJs(causes);
   if (secrets) payload.secrets = fromJs(secrets);
+  if (trace) payload.trace = fromJs(trace);
   if (late) payload.late = true;
   if (scrubbed) payload.scrubbed = true;
   if (state) payload.state = fromJs(state);
   return serialize(payload);
 }
+
+/** Short enough for an index, and shows nothing of what it was made from. */
+export const hashKey = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
+
+/** Runs of one flow with the same order key start in the order of their events. */
+export const orderKeyOf = ({ orderKey, modelName, rowId }: FlowStart): string | undefined =>
+  orderKey ?? (rowId === undefined ? undefined : `row:${modelName ?? ''}:${rowId}`);
 
 export const eventOfStart = (start: FlowStart): NewEvent => ({
   queue: queueOf('flow', start.flow.id),
@@ -70,6 +95,7 @@ export const eventOfStart = (start: FlowStart): NewEvent => ({
   triggerType: start.trigger?.eventType,
   sourceModel: start.modelName,
   rowId: start.rowId,
+  orderKey: orderKeyOf(start),
   payload: encodePayload(start),
 });
 
@@ -81,7 +107,18 @@ export const eventOfTask = ({ handler, nodeId, start }: QueuedTask): NewEvent =>
 });
 
 export function startOfEvent(event: StoredEvent, flow: PublishedFlow): FlowStart {
-  const { params = {}, previous, actor, causes = [], secrets, late, state } = deserialize(event.payload) as Payload;
+  const {
+    params = {},
+    previous,
+    actor,
+    causes = [],
+    secrets,
+    late,
+    state,
+    scrubbed,
+    trace,
+  } = deserialize(event.payload) as Payload;
+  const { sourceModel: modelName, rowId, orderKey } = event;
   const trigger = flow.compiled.triggers.find(({ id }) => id === event.triggerId);
   return {
     flow,
@@ -94,7 +131,10 @@ export function startOfEvent(event: StoredEvent, flow: PublishedFlow): FlowStart
     secrets,
     late,
     state,
-    modelName: event.sourceModel,
-    rowId: event.rowId,
+    scrubbed,
+    trace,
+    modelName,
+    rowId,
+    orderKey,
   };
 }

@@ -1,5 +1,5 @@
 import { bucketOf, lockPredicate, type Connection, type ExecutionResult } from '@app/data';
-import { equalitiesOf, type Statement } from '@app/engine';
+import { append, equalitiesOf, type Statement } from '@app/engine';
 import { toText, type Value } from '@app/expression';
 import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
 import { Turns } from './turns.js';
@@ -52,8 +52,7 @@ export class Gateway {
 
   private enqueue(planned: PlannedStatement, values: Value[]): Promise<ExecutionResult> {
     return new Promise((resolve, reject) => {
-      const request = { values, resolve, reject };
-      if (!this.waiting.get(planned)?.push(request)) this.waiting.set(planned, [request]);
+      append(this.waiting, planned, { values, resolve, reject });
       if (!this.sending) void this.sendAll();
     });
   }

@@ -1,8 +1,11 @@
 import type { Connection } from '@app/data';
-import { drawRunIds, insertEvents, insertRuns } from '@app/store';
+import { clockAt } from '@app/engine';
+import { drawRunIds, insertEvents, insertMessages, insertRuns, type NewMessage } from '@app/store';
+import type { PublishedFlow } from '../catalogue/published-flow.js';
 import type { Services } from '../services.js';
 import type { Execution } from './execution.js';
 import { eventOfStart, eventOfTask, type FlowStart, type QueuedTask } from './flow-start.js';
+import { heldBack } from './held-back.js';
 import { isOnlyCounted, needsDetail, recordOf } from './run-record.js';
 
 /** Gathers a transaction's history and outbox rows, to write them with few statements. */
@@ -10,8 +13,10 @@ export class Journal {
   private runs: Execution[] = [];
   private starts: FlowStart[] = [];
   private tasks: QueuedTask[] = [];
+  private messages: NewMessage[] = [];
+  private sentMessages = false;
   private readonly queues = new Set<string>();
-  private readonly counts = new Map<string, { Completed: number; Failed: number }>();
+  private readonly counts = new Map<string, Record<string, number>>();
 
   constructor(
     private readonly services: Services,
@@ -24,13 +29,33 @@ export class Journal {
     this.onEnqueue?.(start);
   }
 
+  enqueueTask(task: QueuedTask): void {
+    this.tasks.push(task);
+    this.onEnqueue?.(task);
+  }
+
+  send(message: NewMessage): void {
+    this.messages.push(message);
+  }
+
+  /** Has a queue announced after the commit, although nothing new was put into it. */
+  wake(queue: string): void {
+    this.queues.add(queue);
+  }
+
+  count({ name }: PublishedFlow, status: string, runs: number): void {
+    const counts = this.counts.get(name) ?? {};
+    counts[status] = (counts[status] ?? 0) + runs;
+    this.counts.set(name, counts);
+  }
+
   /** Of a failed run's consequences, only the failures that explain it are kept. */
   record(execution: Execution): void {
     const { error, start, startMs, endMs } = execution;
-    const counts = this.counts.get(start.flow.name) ?? { Completed: 0, Failed: 0 };
-    this.counts.set(start.flow.name, counts);
-    counts[error ? 'Failed' : 'Completed']++;
-    this.services.metrics.runSeconds.observe((endMs - startMs) / 1000);
+    const { runSeconds, waitSeconds } = this.services.metrics;
+    this.count(start.flow, error ? 'Failed' : 'Completed', 1);
+    runSeconds.observe((endMs - startMs) / 1000);
+    if (start.event) waitSeconds.observe(Math.max(0, endMs - start.event.createdMs) / 1000);
 
     if (!isOnlyCounted(execution)) this.runs.push(execution);
     if (!error) this.keepConsequences(execution);
@@ -41,10 +66,7 @@ export class Journal {
   keepConsequences(execution: Execution): void {
     for (const child of execution.children.splice(0)) this.record(child);
     for (const start of execution.subflowStarts.splice(0)) this.enqueue(start);
-    for (const task of execution.tasks.splice(0)) {
-      this.tasks.push(task);
-      this.onEnqueue?.(task);
-    }
+    for (const task of execution.tasks.splice(0)) this.enqueueTask(task);
   }
 
   async identify(executions: readonly Execution[]): Promise<void> {
@@ -55,23 +77,30 @@ export class Journal {
   }
 
   async flush(): Promise<void> {
-    const { runs, starts, tasks, connection } = this;
+    const { runs, starts, tasks, messages, connection } = this;
     this.discard();
     if (runs.some((run) => run.isCause || needsDetail(run))) await this.identify(runs);
     if (runs.length > 0) await insertRuns(connection, runs.map(recordOf));
-    const events = [...starts.map(eventOfStart), ...tasks.map(eventOfTask)];
+    const clock = starts.length > 0 ? clockAt(Date.now()) : undefined;
+    const events = [
+      ...starts.map((start) => Object.assign(eventOfStart(start), heldBack(start, clock!))),
+      ...tasks.map(eventOfTask),
+    ];
     if (events.length > 0) await insertEvents(connection, events);
     for (const { queue } of events) this.queues.add(queue);
+    if (messages.length > 0) await insertMessages(connection, messages);
+    this.sentMessages ||= messages.length > 0;
   }
 
   discard(): void {
-    [this.runs, this.starts, this.tasks] = [[], [], []];
+    [this.runs, this.starts, this.tasks, this.messages] = [[], [], [], []];
   }
 
   /** To be called once what was flushed has committed. */
   announce(): void {
     const { broker, metrics } = this.services;
     if (this.queues.size > 0) broker.announce(this.queues);
+    if (this.sentMessages) broker.announceMessages();
     for (const [flow, counts] of this.counts) {
       for (const [status, count] of Object.entries(counts)) if (count > 0) metrics.countRuns(flow, status, count);
     }

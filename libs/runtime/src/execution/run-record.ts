@@ -1,6 +1,7 @@
 import { isRejection, type Step } from '@app/engine';
 import { fromJs, getPath, isObject, setOwn, stringifyJson, type Value, type ValueObject } from '@app/expression';
 import type { RunRecord } from '@app/store';
+import { traceIdOf } from '../tracing.js';
 import type { Execution } from './execution.js';
 
 const KEPT_ITEMS = 100;
@@ -82,6 +83,7 @@ export function recordOf(execution: Execution): RunRecord {
     trace: JSON.stringify(redactedTrace(execution)),
     causes: causes.length > 0 ? JSON.stringify(causes) : undefined,
     actor: actor && JSON.stringify(actor),
+    traceId: start.trace && traceIdOf(start.trace),
     debug: needsDetail(execution)
       ? {
           mainFlowId: causes[0]?.flowId ?? flow.id,

@@ -2,6 +2,7 @@ import { drainRound, isOutage, type CapturedChange } from '@app/data';
 import { HeadraceError, LIMITS } from '@app/engine';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
+import { changeLogMessages, type AuthoredChange } from '../messages/change-log.writer.js';
 import { Authors } from './authors.js';
 import { halves } from './batches.js';
 import { matchChange, showsSchemaChange } from './change-matcher.js';
@@ -54,17 +55,18 @@ export async function dispatchChanges(
     models.flatMap((model) => catalogue.watchers.get(model) ?? []).map(({ flow }) => [flow, [] as FlowStart[]]),
   );
 
-  for (const start of changes.flatMap((change) => matchChange(catalogue, change, originOf(change), clock))) {
-    const { sync } = start.flow.compiled;
-    if (sync && !committed) syncStarts.get(start.flow)!.push(start);
-    else if (!start.failure) journal.enqueue(sync ? { ...start, late: true } : start);
-    else {
-      // A follow-up that cannot begin is no reason to refuse the write.
-      const failed = unit.prepare(start);
-      failed.fail(start.failure);
-      journal.record(failed);
+  const logged: AuthoredChange[] = [];
+  for (const captured of changes) {
+    const origin = originOf(captured);
+    const { change, starts } = matchChange(catalogue, captured, origin, clock);
+    if (change && catalogue.loggedModels.includes(captured.model)) logged.push({ change, origin });
+    for (const start of starts) {
+      if (!start.flow.compiled.sync) unit.queue(start);
+      else if (committed) unit.queue({ ...start, late: true });
+      else syncStarts.get(start.flow)!.push(start);
     }
   }
+  for (const message of changeLogMessages(unit.services.topics['change-log'], logged, clock.NOW)) journal.send(message);
   return syncStarts;
 }
 

@@ -15,6 +15,9 @@ export const LOCK_WAIT_MS = {
   caller: 10_000,
 };
 
+/** A process that freezes or loses its network keeps its connection open. After this long the server ends it, and frees its events. */
+const SILENT_PROCESS_MS = 15_000;
+
 export interface TransactionOptions {
   lockWaitMs: number;
   /** To whom changes are put down that no run made. */
@@ -29,7 +32,8 @@ export function inTransaction<T>(
 ): Promise<T> {
   return services.database.withConnection(async (connection) => {
     const [row] = await connection.query(
-      `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL headrace.hooked = on; SET LOCAL lock_timeout = ${options.lockWaitMs}; ${READ_REVISION}`,
+      `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL headrace.hooked = on; SET LOCAL lock_timeout = ${options.lockWaitMs};
+       SET LOCAL idle_in_transaction_session_timeout = ${SILENT_PROCESS_MS}; ${READ_REVISION}`,
     );
     const unit = new UnitOfWork(services, connection, await services.catalogues.at(Number(row![0]), connection));
     try {

@@ -8,9 +8,10 @@ import {
   type EventData,
 } from '@app/engine';
 import { setOwn, type ValueObject } from '@app/expression';
+import type { FlowStart } from './flow-start.js';
 
 /** Parameters that are named like the source model's fields take those fields' types. */
-export function typedParams({ model }: CompiledTrigger, given: ValueObject): ValueObject {
+export function typedParams({ model }: Pick<CompiledTrigger, 'model'>, given: ValueObject): ValueObject {
   if (!model) return given;
   const params = { ...given };
   for (const name of Object.keys(given)) {
@@ -26,5 +27,14 @@ export function passesCondition({ condition }: CompiledTrigger, event: EventData
   } catch (thrown) {
     const { code, message } = toHeadraceError(thrown);
     throw new HeadraceError(code, `The triggerCondition failed: ${message}`);
+  }
+}
+
+/** For an event with no caller to tell: a condition that cannot be judged makes a run that has failed. */
+export function startIfMet(trigger: CompiledTrigger, start: FlowStart, clock: Clock): FlowStart[] {
+  try {
+    return passesCondition(trigger, start, clock) ? [start] : [];
+  } catch (error) {
+    return [{ ...start, failure: toHeadraceError(error) }];
   }
 }

@@ -1,3 +1,5 @@
+import { append } from '@app/engine';
+
 /** The runs of a batch turned out not to be independent. Roll back, and run fewer at a time. */
 export class BatchConflict extends Error {
   constructor() {
@@ -33,6 +35,6 @@ export class Turns {
   }
 
   private endOf(seat: number): Promise<void> {
-    return new Promise((resume) => this.waiters.get(seat)?.push(resume) ?? this.waiters.set(seat, [resume]));
+    return new Promise((resume) => append(this.waiters, seat, resume));
   }
 }

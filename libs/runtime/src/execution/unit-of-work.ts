@@ -33,6 +33,14 @@ export class UnitOfWork {
     return new Execution(start, this.catalogue, this.clock);
   }
 
+  /** Puts a run into the outbox. One that cannot begin is recorded as failed, and is no reason to refuse what caused it. */
+  queue(start: FlowStart): void {
+    if (!start.failure) return this.journal.enqueue(start);
+    const failed = this.prepare(start);
+    failed.fail(start.failure);
+    this.journal.record(failed);
+  }
+
   takeVeto(): Execution | undefined {
     const { veto } = this;
     this.veto = undefined;

@@ -16,6 +16,7 @@ import { installMissingCaptures } from '../catalogue/capture-sync.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
 import { forCaller } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
+import { syncOwnSchedules } from '../schedules/schedules.js';
 import type { Services } from '../services.js';
 import { readOutsideChanges } from '../workers/change-reader.js';
 import { Drafts } from './drafts.js';
@@ -46,6 +47,7 @@ export class Publisher {
     private readonly services: Services,
     private readonly flowModels: Models,
     private readonly taskHandlers: readonly string[],
+    private readonly afterChange: () => Promise<void>,
   ) {}
 
   /** Replaces the flow's draft with the document, and publishes it. */
@@ -93,7 +95,7 @@ export class Publisher {
     const { services } = this;
     // Outside writes that have committed belong to the flows as they were.
     await readOutsideChanges(services);
-    return forCaller(services, async (unit) => {
+    const outcome = await forCaller(services, async (unit) => {
       const { connection } = unit;
       await lockCatalogue(connection);
       const before = (unit.catalogue = await services.catalogues.reload(connection));
@@ -105,8 +107,12 @@ export class Publisher {
       checkCallers(before, after, diagnostics);
       if (diagnostics.faults.length > 0) throw new InvalidFlowError(diagnostics.faults);
       await installMissingCaptures(connection, after, services.settings);
+      await syncOwnSchedules(connection, after);
       return result;
     });
+    // The change has committed, and the background loops catch up with it if this fails.
+    await this.afterChange().catch(() => undefined);
+    return outcome;
   }
 
   private draftsOf({ connection }: UnitOfWork): Drafts {

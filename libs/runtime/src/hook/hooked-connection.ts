@@ -114,8 +114,8 @@ export class HookedConnection {
 
   private writesWatchedTable(text: string): boolean {
     if (!WRITE.test(text)) return false;
-    const { models, watchers } = this.services().catalogues.current;
-    return [...watchers.keys()].some((name) => models.has(name) && text.includes(models.get(name)!.table));
+    const catalogue = this.services().catalogues.current;
+    return [...catalogue.models.values()].some(({ name, table }) => catalogue.captures(name) && text.includes(table));
   }
 
   private async commit(writer: Origin, sendCommit: () => Promise<unknown>): Promise<unknown> {

@@ -1,19 +1,18 @@
 import type { Consumer, Delivery } from '@app/broker';
 import { isBusy, isOutage } from '@app/data';
-import { claimEvents, claimEventsById, finishEvents, keepRowOrder, nameOfQueue, type StoredEvent } from '@app/store';
-import { halves, rowOfRun, wavesOf } from '../execution/batches.js';
+import { finishEvents, type StoredEvent } from '@app/store';
+import { halves, wavesOf } from '../execution/batches.js';
 import type { Execution } from '../execution/execution.js';
 import { startOfEvent } from '../execution/flow-start.js';
 import { runRoots } from '../execution/root-runs.js';
 import { inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
+import { claim } from './claiming.js';
 import { handleFailure } from './setbacks.js';
 
-/** How soon to look again at events that wait for an earlier one of their row. */
+/** How soon to look again at events that wait for an earlier one of their row, or for a slot. */
 const ROW_WAIT_MS = 25;
-
-type Claim = (unit: UnitOfWork) => Promise<{ events: StoredEvent[]; more?: boolean }>;
 
 /** Consecutive runs of one version. */
 function byVersion(executions: readonly Execution[]): Execution[][] {
@@ -48,24 +47,18 @@ export class FlowWorker implements Consumer {
   }
 
   handle(delivery: Delivery): Promise<void> {
-    return this.work(delivery, LOCK_WAIT_MS.batch, async ({ catalogue, connection }) => {
-      const flow = catalogue.flowsById.get(nameOfQueue(delivery.queue));
-      const limit = flow ? catalogue.planOf(flow).runsPerTransaction : 1;
-      const events = await claimEvents(connection, delivery.queue, limit);
-      return { events, more: events.length === limit };
-    });
+    return this.work(delivery, LOCK_WAIT_MS.batch);
   }
 
-  private async work(delivery: Delivery, lockWaitMs: number, claim: Claim): Promise<void> {
+  private async work(delivery: Delivery, lockWaitMs: number, only?: readonly string[]): Promise<void> {
     let executions: Execution[] = [];
     let wakeAfterwards = false;
     try {
       await inTransaction(this.services, { lockWaitMs }, async (unit) => {
-        const { events, more } = await claim(unit);
-        const { ready, waiting } = await keepRowOrder(unit.connection, events);
+        const { ready, more, waiting } = await claim(unit, delivery.queue, only);
         if (waiting) delivery.again(ROW_WAIT_MS);
         if (more && (ready.length > 0 || !waiting)) delivery.again();
-        wakeAfterwards = more === true && ready.length > 0;
+        wakeAfterwards = more && ready.length > 0;
         executions = await this.prepare(unit, ready);
         await this.run(unit, executions);
       });
@@ -79,9 +72,7 @@ export class FlowWorker implements Consumer {
       for (const part of halves(ids)) {
         if (part.length === 0 || this.stopping) continue;
         const wait = part.length === 1 ? LOCK_WAIT_MS.runner : LOCK_WAIT_MS.batch;
-        await this.work(delivery, wait, async ({ connection }) => ({
-          events: await claimEventsById(connection, part),
-        }));
+        await this.work(delivery, wait, part);
       }
     }
   }
@@ -102,15 +93,15 @@ export class FlowWorker implements Consumer {
     const retriedRows = new Set<string | undefined>();
     for (const wave of byVersion(executions).flatMap(wavesOf)) {
       const plan = unit.catalogue.planOf(wave[0]!.start.flow);
-      const due = wave.filter((execution) => !retriedRows.has(rowOfRun(execution)));
+      const due = wave.filter((execution) => !retriedRows.has(execution.start.orderKey));
       await runRoots(unit, plan, due);
       for (const execution of due) {
         if (!execution.error) finished.push(execution.start.event!);
         else if (
           (await handleFailure(unit, { execution, keptProgress: plan.keepsProgress })) &&
-          execution.start.rowId !== undefined
+          execution.start.orderKey !== undefined
         ) {
-          retriedRows.add(rowOfRun(execution));
+          retriedRows.add(execution.start.orderKey);
         }
       }
     }

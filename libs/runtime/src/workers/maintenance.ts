@@ -1,8 +1,9 @@
 import { isBusy, removeCapture } from '@app/data';
-import { lockCatalogue, pruneHistory, pruneIdempotencyKeys } from '@app/store';
+import { lockCatalogue, pruneHistory, pruneIdempotencyKeys, pruneMessages } from '@app/store';
 import { findCaptureDrift, installMissingCaptures } from '../catalogue/capture-sync.js';
 import { forCaller, inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
+import { listenedTopics } from '../messages/topics.js';
 import type { Services } from '../services.js';
 
 async function lockedCatalogue({ connection, services }: UnitOfWork) {
@@ -33,9 +34,10 @@ export async function repairCaptures(services: Services): Promise<void> {
   }
 }
 
-export function prune({ database, settings }: Services): Promise<boolean> {
+export function prune({ database, settings, topics, catalogues }: Services): Promise<boolean> {
   return database.withConnection(async (connection) => {
     await pruneIdempotencyKeys(connection);
+    await pruneMessages(connection, [...listenedTopics(topics, catalogues.current)]);
     return pruneHistory(connection, settings.historyDays);
   });
 }

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '@app/engine';
+import type { ErrorCode, RunState } from '@app/engine';
 import type { ValueObject } from '@app/expression';
 import { setBack } from '@app/store';
 import type { Execution } from '../execution/execution.js';
@@ -25,16 +25,14 @@ export const retryDelayMs = ({ retryDelayMs: first }: RuntimeSettings, attempts:
   Math.min(first * 2 ** (attempts - 1), Math.max(first, MAX_DELAY_MS)) * (1 + Math.random() / 4);
 
 /** A failed event is kept, but not the sensitive values in it. */
-function scrubbed({ start, secrets }: Execution): string {
+function scrubbed({ start, secrets }: Execution, state: RunState | undefined): string {
   const redacted = (row: ValueObject) => secrets.redact(row) as ValueObject;
-  const { actor, causes, late, params, previous } = start;
+  const { actor, causes, late, trace, params, previous } = start;
   return encodePayload({
-    actor,
-    causes,
-    late,
+    ...{ actor, causes, late, trace, scrubbed: true },
     params: redacted(params),
     previous: previous && redacted(previous),
-    scrubbed: true,
+    state: state && { ...state, context: redacted(state.context), returned: secrets.redact(state.returned), trace: [] },
   });
 }
 
@@ -66,7 +64,7 @@ export async function handleFailure(
   const retryInMs = free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
   const setback = retries
     ? { payload: resumed, retryInMs }
-    : { payload: secrets.isEmpty ? resumed : scrubbed(execution) };
+    : { payload: secrets.isEmpty ? resumed : scrubbed(execution, keptProgress ? state : start.state) };
   if (!(await setBack(unit.connection, event, { ...setback, attempts, error: message }))) return true;
 
   const fields = { flow: start.flow.name, runId: event.id, attempts, code, error: message };

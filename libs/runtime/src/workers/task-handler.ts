@@ -7,8 +7,10 @@ export interface TaskContext {
   readonly attempt: number;
   readonly flow: string;
   readonly actor?: Actor;
-  /** Aborted when the attempt has timed out or another runner has taken the task over. */
+  /** Aborted when the attempt has timed out, the task is cancelled, or another runner has taken the task over. */
   readonly signal: AbortSignal;
+  /** The W3C trace context to pass on, if the event that led here was traced. */
+  readonly traceparent?: string;
 }
 
 /** `params` is the node's `dataTemplate` as JSON: dates, and numbers that a double cannot hold, are strings. */

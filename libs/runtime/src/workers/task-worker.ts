@@ -5,6 +5,7 @@ import { startOfEvent, type FlowStart } from '../execution/flow-start.js';
 import { forCaller } from '../execution/transaction.js';
 import { writers } from '../hook/writers.js';
 import type { Services } from '../services.js';
+import { TracedWork } from '../tracing.js';
 import { handleFailure } from './setbacks.js';
 import type { TaskHandler } from './task-handler.js';
 
@@ -59,9 +60,14 @@ export class TaskWorker implements Consumer {
     await database.withConnection((connection) => finishEvents(connection, [event]));
   }
 
-  private async call({ params, flow, actor, causes }: FlowStart, event: StoredEvent): Promise<void> {
+  private async call({ params, flow, actor, causes, trace: parent }: FlowStart, event: StoredEvent): Promise<void> {
     const handler = this.handlers.get(nameOfQueue(event.queue))!;
     const { handle, timeoutMs = DEFAULT_TIMEOUT_MS } = typeof handler === 'function' ? { handle: handler } : handler;
+    const span =
+      parent &&
+      new TracedWork(`task ${nameOfQueue(event.queue)}`, parent, { attributes: { 'headrace.run.id': event.id } });
+    const trace = span?.carrier;
+    let errorCode: string | undefined = 'TASK_FAILED';
     const controller = new AbortController();
     const { signal } = controller;
     const aborted = new Promise<never>((_, reject) =>
@@ -76,15 +82,17 @@ export class TaskWorker implements Consumer {
         flow: flow.name,
         actor,
         signal,
+        traceparent: trace?.traceparent,
       };
       // What the handler writes through a hooked DataSource continues this chain of causes.
-      await Promise.race([
-        aborted,
-        writers.run({ causes, actor }, () => handle.call(handler, JSON.parse(JSON.stringify(params)), context)),
-      ]);
+      const run = () =>
+        writers.run({ causes, actor, trace }, () => handle.call(handler, JSON.parse(JSON.stringify(params)), context));
+      await Promise.race([aborted, span ? span.within(run) : run()]);
+      errorCode = undefined;
     } finally {
       clearTimeout(timeout);
       clearInterval(heartbeat);
+      span?.end(errorCode);
     }
   }
 
@@ -93,6 +101,6 @@ export class TaskWorker implements Consumer {
     const held = await this.services.database
       .withConnection((connection) => renewLease(connection, event, LEASE_MS))
       .catch(() => true);
-    if (!held) controller.abort(new Error('Another runner has taken it over'));
+    if (!held) controller.abort(new Error('It was cancelled, or another runner has taken it over'));
   }
 }

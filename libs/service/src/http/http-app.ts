@@ -8,6 +8,7 @@ import { authentication } from './authentication.js';
 import { ErrorFilter } from './error.filter.js';
 import { useExactJson } from './json.js';
 import { OperationsController } from './operations.controller.js';
+import { requestTracing } from './request-tracing.js';
 import { SchemaPipe } from './schema.pipe.js';
 
 // A flow's name of 64 characters, each up to 12 bytes when percent-encoded.
@@ -20,6 +21,7 @@ export async function createHttpApp(
   runtime: Runtime,
   adminToken: AdminToken,
   modules: Type[],
+  tracesAll: boolean,
 ): Promise<NestFastifyApplication> {
   const root: DynamicModule = {
     module: ServiceModule,
@@ -42,6 +44,7 @@ export async function createHttpApp(
   const fastify = app.getHttpAdapter().getInstance();
   useExactJson(fastify);
   fastify.addHook('onRequest', authentication(adminToken));
+  fastify.addHook('preHandler', requestTracing(tracesAll));
   app.useGlobalPipes(new SchemaPipe());
   app.useGlobalFilters(new ErrorFilter(runtime.services.logger));
   return app;

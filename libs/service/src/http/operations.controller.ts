@@ -1,4 +1,5 @@
-import { envelope, Runtime, type Envelope } from '@app/runtime';
+import { HeadraceError } from '@app/engine';
+import { envelope, errorEnvelope, Runtime, type Envelope } from '@app/runtime';
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
@@ -15,10 +16,15 @@ export class OperationsController {
   }
 
   @Get('health/ready')
-  @ApiOperation({ summary: 'Whether the process can reach its database; 503 if not', security: [] })
-  async ready(): Promise<Envelope> {
-    await this.runtime.checkReady();
-    return envelope({ status: 'up' });
+  @ApiOperation({
+    summary: 'The state of the database and the broker. 503 without the database; "degraded" without the broker',
+    security: [],
+  })
+  async ready(@Res({ passthrough: true }) reply: FastifyReply): Promise<Envelope> {
+    const health = await this.runtime.health();
+    if (health.status !== 'down') return envelope(health);
+    reply.status(503);
+    return { ...errorEnvelope(new HeadraceError('DATABASE_UNAVAILABLE', health.database.reason!)), data: health };
   }
 
   @Get('metrics')

@@ -35,6 +35,19 @@ export class FlowConfig extends DraftRow {
   @Column('json', { nullable: true })
   dataScope!: unknown;
 
+  @Column({ type: 'text', nullable: true })
+  concurrencyKey!: string | null;
+
+  @Column({ type: 'integer', nullable: true })
+  concurrencyLimit!: number | null;
+
+  @Column({ type: 'integer', nullable: true })
+  debounceMs!: number | null;
+
+  /** Set by the pause and resume endpoints. */
+  @Column({ type: 'boolean', default: false, insert: false, update: false })
+  paused!: boolean;
+
   @Column('boolean', { default: true })
   active!: boolean;
 

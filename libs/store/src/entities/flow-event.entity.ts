@@ -39,6 +39,14 @@ export class FlowEvent {
   @Column('text', { nullable: true })
   rowId!: string | null;
 
+  /** Events of one flow with the same one run in order: a row, a schedule or a message key. */
+  @Column({ type: 'text', nullable: true })
+  orderKey!: string | null;
+
+  /** A hash of the `concurrencyKey`, or of what else the flow is debounced by. */
+  @Column({ type: 'text', nullable: true })
+  groupKey!: string | null;
+
   @Column('text', { select: false })
   payload!: string;
 

@@ -28,7 +28,7 @@ export class FlowInstance {
   rowId!: string | null;
 
   @Column('text')
-  currentStatus!: 'Completed' | 'Failed';
+  currentStatus!: 'Completed' | 'Failed' | 'Cancelled';
 
   /** The node that failed. */
   @Column('bigint', { nullable: true })
@@ -56,6 +56,10 @@ export class FlowInstance {
 
   @Column('json', { nullable: true })
   actor!: unknown;
+
+  /** The OpenTelemetry trace that the run belongs to. */
+  @Column({ type: 'text', nullable: true })
+  traceId!: string | null;
 
   @Column('timestamptz')
   startTime!: Date;

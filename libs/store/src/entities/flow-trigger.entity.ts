@@ -28,6 +28,24 @@ export class FlowTrigger extends DraftRow {
   @Column('boolean', { nullable: true })
   everyUpdate!: boolean | null;
 
+  @Column({ type: 'varchar', nullable: true, length: 64 })
+  cronId!: string | null;
+
+  @Column({ type: 'text', nullable: true })
+  cron!: string | null;
+
+  @Column({ type: 'text', nullable: true })
+  timezone!: string | null;
+
+  @Column({ type: 'text', nullable: true })
+  missed!: string | null;
+
+  @Column({ type: 'text', nullable: true })
+  overlap!: string | null;
+
+  @Column({ type: 'text', nullable: true })
+  topic!: string | null;
+
   @Column('boolean', { default: true })
   active!: boolean;
 

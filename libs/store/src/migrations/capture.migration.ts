@@ -136,14 +136,14 @@ export class Capture1798761600002 extends ForwardMigration {
     END $$;
 
     -- For each row, the earliest work that the claimed events must wait for: another event, or an unread outside change.
-    CREATE FUNCTION headrace.row_blockers(wanted_flow bigint, models text[], row_ids text[], claimed bigint[])
+    CREATE FUNCTION headrace.row_blockers(wanted_flow bigint, order_keys text[], models text[], row_ids text[], claimed bigint[])
     RETURNS TABLE (n bigint, "position" bigint, due_time timestamptz) LANGUAGE plpgsql ${BY_INDEX} AS $$
     BEGIN
       RETURN QUERY SELECT r.n - 1, blocker.position, blocker.due_time
-      FROM unnest(models, row_ids) WITH ORDINALITY AS r(model, row_id, n) CROSS JOIN LATERAL (
+      FROM unnest(order_keys, models, row_ids) WITH ORDINALITY AS r(order_key, model, row_id, n) CROSS JOIN LATERAL (
         (SELECT e.position, e.due_time FROM headrace.flow_event e
-          WHERE e.row_id = r.row_id AND e.flow_id = wanted_flow AND e.status = 'Pending'
-            AND e.source_model IS NOT DISTINCT FROM r.model AND e.id NOT IN (SELECT unnest(claimed))
+          WHERE e.order_key = r.order_key AND e.flow_id = wanted_flow AND e.status = 'Pending'
+            AND e.id NOT IN (SELECT unnest(claimed))
           ORDER BY e.position LIMIT 1)
         UNION ALL
         (SELECT c.position, now() FROM (

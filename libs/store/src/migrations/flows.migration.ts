@@ -37,10 +37,16 @@ export class Flows1798761600000 extends ForwardMigration {
       debug_mode boolean NOT NULL DEFAULT false,
       readonly boolean NOT NULL DEFAULT false,
       data_scope json,
+      concurrency_key text,
+      concurrency_limit integer,
+      debounce_ms integer,
+      paused boolean NOT NULL DEFAULT false,
       active boolean NOT NULL DEFAULT true,
       published_version_id bigint REFERENCES headrace.flow_version,
       PRIMARY KEY (id)
     );
+
+    CREATE INDEX ON headrace.flow_config (id) WHERE paused;
 
     CREATE TABLE headrace.flow_trigger (
       ${DRAFT_COLUMNS},
@@ -52,6 +58,12 @@ export class Flows1798761600000 extends ForwardMigration {
       source_fields text[],
       trigger_condition text,
       every_update boolean,
+      cron_id varchar(64),
+      cron text,
+      timezone text,
+      missed text,
+      overlap text,
+      topic text,
       active boolean NOT NULL DEFAULT true,
       ${ORDINAL},
       PRIMARY KEY (id)
@@ -99,6 +111,7 @@ export class Flows1798761600000 extends ForwardMigration {
     CREATE TABLE headrace.catalogue (
       only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
       revision bigint NOT NULL DEFAULT 0,
+      installation uuid NOT NULL DEFAULT gen_random_uuid(),
       token_hash text
     );
     INSERT INTO headrace.catalogue DEFAULT VALUES;`;

@@ -19,24 +19,31 @@ export class Runs1798761600001 extends ForwardMigration {
       node_id bigint,
       trigger_id bigint,
       due_time timestamptz NOT NULL DEFAULT now(),
-      created_time timestamptz NOT NULL DEFAULT now(),
+      created_time timestamptz NOT NULL DEFAULT clock_timestamp(),
       attempts integer NOT NULL DEFAULT 0,
       queue text COLLATE "C" NOT NULL,
       status text NOT NULL DEFAULT 'Pending',
       trigger_type text,
       source_model text,
       row_id text COLLATE "C",
+      order_key text COLLATE "C",
+      group_key text COLLATE "C",
       payload text NOT NULL,
       last_error text
     ) ${CHURNS};
     CREATE INDEX flow_event_queue ON headrace.flow_event (queue, position) WHERE status = 'Pending';
-    CREATE INDEX flow_event_row ON headrace.flow_event (row_id, flow_id, position) WHERE status = 'Pending' AND row_id IS NOT NULL;
+    CREATE INDEX flow_event_order ON headrace.flow_event (order_key, flow_id, position)
+      WHERE status = 'Pending' AND order_key IS NOT NULL;
+    CREATE INDEX flow_event_group ON headrace.flow_event (group_key, flow_id, position)
+      WHERE status = 'Pending' AND group_key IS NOT NULL;
 
-    CREATE FUNCTION headrace.claim_events(wanted_queue text, max_count integer) RETURNS SETOF headrace.flow_event
+    CREATE FUNCTION headrace.claim_events(wanted_queue text, max_count integer, skipped_groups text[] DEFAULT '{}')
+    RETURNS SETOF headrace.flow_event
     LANGUAGE plpgsql ${BY_INDEX} SET enable_sort = off AS $$
     BEGIN
       RETURN QUERY SELECT * FROM headrace.flow_event
-        WHERE queue = wanted_queue AND status = 'Pending' AND due_time <= now()
+        WHERE queue = wanted_queue AND status = 'Pending' AND due_time <= now() 
+          AND (group_key IS NULL OR group_key <> ALL (skipped_groups))
         ORDER BY position LIMIT max_count FOR UPDATE SKIP LOCKED;
     END $$;
 
@@ -49,7 +56,9 @@ export class Runs1798761600001 extends ForwardMigration {
         SELECT queue INTO current_queue FROM headrace.flow_event
           WHERE queue > current_queue AND status = 'Pending' AND due_time <= now() ORDER BY queue LIMIT 1;
         EXIT WHEN NOT FOUND;
-        RETURN NEXT current_queue;
+        IF NOT EXISTS (SELECT FROM headrace.flow_config WHERE paused AND 'flow:' || id = current_queue) THEN
+          RETURN NEXT current_queue;
+        END IF;
       END LOOP;
     END $$;
 
@@ -72,7 +81,8 @@ export class Runs1798761600001 extends ForwardMigration {
       error json,
       trace json NOT NULL,
       causes json,
-      actor json
+      actor json,
+      trace_id text
     );
     CREATE INDEX ON headrace.flow_instance (flow_id, id);
     CREATE INDEX ON headrace.flow_instance (id) WHERE current_status = 'Failed';

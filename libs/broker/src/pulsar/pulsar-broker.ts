@@ -1,0 +1,167 @@
+import { Loop, type Logger } from '@app/background';
+import type { Database } from '@app/data';
+import { messageOf } from '@app/engine';
+import { dueQueues, laneOf, type Lane } from '@app/store';
+import type { Broker, BrokerStatus, Consumer, TopicHandler } from '../broker.js';
+import { QueueScheduler } from '../queue-scheduler.js';
+import { PulsarClient, type ConnectionOptions, type PulsarConsumer } from './client.js';
+import { Producers } from './producers.js';
+import { Relay } from './relay.js';
+import { Subscription } from './subscription.js';
+import { INTAKE_BATCH, readTopic } from './topic-reader.js';
+import { Wire } from './wire.js';
+
+const POLL_MS = 250;
+const IDLE_MS = 1000;
+/** Small, so that a busy runner does not hoard work that an idle one could take. */
+const RUNNER_PREFETCH = 5;
+
+export interface PulsarOptions extends ConnectionOptions {
+  installation: string;
+  laneTopics: Record<Lane, string>;
+  runnerSubscription: string;
+  intakeSubscription: string;
+}
+
+/** Work reaches runners over a shared subscription, and they do not poll the outbox. */
+export class PulsarBroker implements Broker {
+  private readonly wire: Wire;
+  private readonly producers: Producers;
+  private readonly unannounced = new Set<string>();
+  private readonly announcer: Loop;
+  private readonly schedulers: QueueScheduler[] = [];
+  private readonly workSubscriptions: Subscription[] = [];
+  private readonly topicSubscriptions = new Map<string, Subscription>();
+  private readonly leaving = new Set<Promise<void>>();
+  private relay?: { handler: TopicHandler; sweeper: Loop; forwarder: Loop };
+  private problem?: string = 'Not connected yet';
+  private closed = false;
+
+  private constructor(
+    private readonly client: PulsarClient,
+    private readonly options: PulsarOptions,
+    private readonly database: Database,
+    private readonly logger: Logger,
+  ) {
+    this.wire = new Wire(options.installation);
+    this.producers = new Producers(client);
+    this.announcer = new Loop('announce work on Pulsar', IDLE_MS, logger, () => this.sendAnnouncements());
+  }
+
+  /** Does not wait for the broker: writes go on while it is away. */
+  static async open(options: PulsarOptions, database: Database, logger: Logger): Promise<PulsarBroker> {
+    return new PulsarBroker(await PulsarClient.open(options), options, database, logger);
+  }
+
+  announce(queues: Iterable<string>): void {
+    for (const queue of queues) this.unannounced.add(queue);
+    if (this.unannounced.size > 0 && this.problem === undefined) this.announcer.wake();
+  }
+
+  announceMessages(): void {
+    this.relay?.forwarder.wake();
+  }
+
+  consume(consumer: Consumer): void {
+    const scheduler = new QueueScheduler(consumer, this.logger);
+    const config = {
+      topic: this.options.laneTopics[consumer.lane],
+      subscription: this.options.runnerSubscription,
+      subscriptionType: 'Shared',
+      receiverQueueSize: RUNNER_PREFETCH,
+    } as const;
+    this.schedulers.push(scheduler);
+    this.workSubscriptions.push(
+      new Subscription(this.client, config, this.logger, (opened) => this.readWork(opened, scheduler)),
+    );
+  }
+
+  startRelay(handler: TopicHandler): void {
+    const relay = new Relay(this.database, this.producers, this.wire);
+    this.relay = {
+      handler,
+      sweeper: new Loop('relay the outbox', POLL_MS, this.logger, async () =>
+        this.announce(await relay.queuesToAnnounce()),
+      ),
+      // While the broker is away, nothing is leased, so all of it leaves at once and in order when the broker returns.
+      forwarder: new Loop(
+        'relay messages',
+        POLL_MS,
+        this.logger,
+        async () => this.problem === undefined && relay.forwardMessages(new Set(this.topicSubscriptions.keys())),
+      ),
+    };
+  }
+
+  async listenTo(topics: ReadonlySet<string>): Promise<void> {
+    const { relay, topicSubscriptions, client, wire, logger } = this;
+    if (!relay || this.closed) return;
+    for (const [topic, subscription] of topicSubscriptions) {
+      if (topics.has(topic)) continue;
+      topicSubscriptions.delete(topic);
+      const left = subscription.stop().finally(() => this.leaving.delete(left));
+      this.leaving.add(left);
+    }
+    for (const topic of topics) {
+      if (topicSubscriptions.has(topic)) continue;
+      // Failover gives each partition to one trigger process at a time, which keeps its messages in order.
+      const config = {
+        topic,
+        subscription: this.options.intakeSubscription,
+        subscriptionType: 'Failover',
+        receiverQueueSize: INTAKE_BATCH,
+      } as const;
+      topicSubscriptions.set(
+        topic,
+        new Subscription(client, config, logger, (opened) => readTopic(opened, topic, wire, relay.handler, logger)),
+      );
+    }
+    await Promise.all([...topicSubscriptions.values()].map(({ attempted }) => attempted));
+  }
+
+  status(): BrokerStatus {
+    const reason = this.problem ?? this.subscriptions().find(({ problem }) => problem)?.problem;
+    return { kind: 'pulsar', status: reason === undefined ? 'up' : 'down', reason };
+  }
+
+  /** The client's `close` does not wait for handlers, so they are drained first. */
+  async close(): Promise<void> {
+    this.closed = true;
+    const parts = [...this.subscriptions(), ...this.schedulers, this.relay?.sweeper, this.relay?.forwarder];
+    await Promise.all([...this.leaving, ...parts.map(async (part) => part?.stop())]);
+    await this.announcer.stop();
+    await this.client.close();
+  }
+
+  private subscriptions(): Subscription[] {
+    return [...this.workSubscriptions, ...this.topicSubscriptions.values()];
+  }
+
+  /** Also the health check: it runs every second, with or without something to send. */
+  private async sendAnnouncements(): Promise<void> {
+    try {
+      for (const [lane, topic] of Object.entries(this.options.laneTopics)) {
+        const producer = await this.producers.of(topic);
+        const queues = [...this.unannounced].filter((queue) => laneOf(queue) === lane);
+        for (const queue of queues) this.unannounced.delete(queue);
+        if (queues.length > 0) await producer.send(this.wire.work(queues));
+      }
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = messageOf(error);
+      throw error;
+    }
+  }
+
+  /** A message is acknowledged once its queues are scheduled. If this runner then dies, the relay announces them again. */
+  private async readWork(consumer: PulsarConsumer, scheduler: QueueScheduler): Promise<void> {
+    // A newcomer does not wait for the next announcement.
+    for (const queue of await this.database.withConnection(dueQueues).catch(() => [])) scheduler.wake(queue);
+    for (;;) {
+      await scheduler.vacancy();
+      const message = await consumer.receive();
+      consumer.acknowledge(message).catch(() => undefined);
+      for (const queue of this.wire.queuesIn(message)) scheduler.wake(queue);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { StoredMessage } from '@app/store';
+import { storedMessageId, type TopicMessage } from '../broker.js';
+import type { PulsarMessage } from './client.js';
+
+/** Message properties by which Headrace knows its own messages. Each holds the id of the installation that sent it. */
+const WORK = 'headrace-work';
+const ORIGIN = 'headrace-origin';
+const STORED_ID = 'headrace-id';
+const OUTBOUND = 'headrace-outbound';
+
+/** The forms of Headrace's own messages. */
+export class Wire {
+  constructor(private readonly installation: string) {}
+
+  /** Names queues and not their events: the outbox knows which of those are due, and in which order. */
+  work(queues: readonly string[]) {
+    return { data: Buffer.from(JSON.stringify({ queues })), properties: { [WORK]: this.installation } };
+  }
+
+  queuesIn(message: PulsarMessage): string[] {
+    if (message.getProperties()[WORK] !== this.installation) return [];
+    return (JSON.parse(message.getData().toString()) as { queues: string[] }).queues;
+  }
+
+  stored({ id, data, key, properties, outbound }: StoredMessage) {
+    return {
+      data: Buffer.from(data),
+      properties: {
+        id: `${this.installation}:${id}`,
+        ...properties,
+        [ORIGIN]: this.installation,
+        [outbound ? OUTBOUND : STORED_ID]: id,
+      },
+      ...(key !== undefined && { partitionKey: key }),
+    };
+  }
+
+  /** Gives nothing for work, which is the runners' business, and for the echo of our own outbound message. */
+  incoming(message: PulsarMessage): TopicMessage | undefined {
+    // The addon gives an array with named members, which JSON would show as empty.
+    const properties = { ...message.getProperties() };
+    const own = properties[ORIGIN] === this.installation;
+    if (WORK in properties || (own && OUTBOUND in properties)) return undefined;
+    const storedId = own && /^\d{1,18}$/.test(properties[STORED_ID] ?? '') ? properties[STORED_ID] : undefined;
+    if (storedId !== undefined && properties.id === `${this.installation}:${storedId}`) delete properties.id;
+    return {
+      data: message.getData(),
+      key: message.getOrderingKey() || message.getPartitionKey() || undefined,
+      properties,
+      storedId,
+      // Message ids start again when a broker has lost its data, and the publish time tells the new ones apart.
+      messageId:
+        storedId === undefined
+          ? `${message.getTopicName()} ${message.getMessageId().toString()} ${message.getPublishTimestamp()}`
+          : storedMessageId(storedId),
+    };
+  }
+}

@@ -1,0 +1,28 @@
+import type { Logger } from '@app/background';
+import { PostgresBroker, PulsarBroker, type Broker } from '@app/broker';
+import type { Database } from '@app/data';
+import { readInstallation } from '@app/store';
+import type { RuntimeSettings } from '../settings.js';
+import type { Topics } from './topics.js';
+
+export async function openBroker(
+  settings: RuntimeSettings,
+  topics: Topics,
+  database: Database,
+  logger: Logger,
+): Promise<Broker> {
+  if (settings.pulsarUrl === undefined) return new PostgresBroker(database, logger);
+  // Installations with different prefixes may listen on the same topic of their users, and must not share a subscription there.
+  const subscription = (role: string) => `${settings.topicPrefix.replace(/^.*\//, '')}headrace-${role}`;
+  const options = {
+    url: settings.pulsarUrl,
+    token: settings.pulsarToken,
+    trustCertsFile: settings.pulsarTrustCertsFile,
+    validateHostname: settings.pulsarValidateHostname,
+    installation: await database.withConnection(readInstallation),
+    laneTopics: { flow: topics['flow-event'], task: topics['flow-async-task'] },
+    runnerSubscription: settings.runnerSubscription ?? subscription('runner'),
+    intakeSubscription: settings.intakeSubscription ?? subscription('intake'),
+  };
+  return PulsarBroker.open(options, database, logger);
+}

@@ -1,0 +1,143 @@
+import { createContext, HeadraceError, isId, REDACTED, strictObject, textOrNumber, withoutNulls } from '@app/engine';
+import { getPath, stringifyJson } from '@app/expression';
+import {
+  finishEvents,
+  insertRuns,
+  laneOf,
+  lockEvent,
+  lockFailedEvents,
+  reviveEvents,
+  setPaused,
+  type StoredEvent,
+} from '@app/store';
+import { z } from 'zod';
+import { startOfEvent, type FlowStart } from '../execution/flow-start.js';
+import { recordOf } from '../execution/run-record.js';
+import { forCaller } from '../execution/transaction.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import type { Publisher } from '../flows/publisher.js';
+import type { RetryReport } from '../messages/dead-letters.js';
+import type { Services } from '../services.js';
+
+const RETRIED_AT_ONCE = 500;
+
+const version = z.enum(['same', 'latest']).default('same').describe('"latest" runs the flow as it is published now');
+const body = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.preprocess((given) => withoutNulls(given ?? {}), strictObject(shape));
+const moment = z.iso.datetime({ offset: true }).optional();
+
+export const retrySchema = body({ version });
+export const retryFilterSchema = body({
+  version,
+  flow: textOrNumber.optional(),
+  errorCode: textOrNumber.optional(),
+  since: moment,
+  until: moment,
+});
+
+type Version = z.output<typeof version>;
+
+/** A failed event is kept without its sensitive values, so a run that reads one of them cannot be repeated. */
+function needsScrubbedValue(start: FlowStart, { clock }: UnitOfWork): boolean {
+  if (!start.scrubbed) return false;
+  const context = start.state?.context ?? createContext(start, clock);
+  const isTask = laneOf(start.event!.queue) === 'task';
+  const read = isTask
+    ? [start.params]
+    : [...start.flow.compiled.nodes.values()].flatMap(({ inputs }) => inputs.map((path) => getPath(context, path)));
+  return read.some((value) => stringifyJson(value).includes(REDACTED));
+}
+
+/** What an operator can do about flows and their queued runs. */
+export class RunControl {
+  constructor(
+    private readonly services: Services,
+    private readonly publisher: Publisher,
+  ) {}
+
+  /** Once a pause has returned, no further run of the flow starts. Its events are kept. */
+  async pause(name: string, paused: boolean): Promise<void> {
+    await this.publisher.changeCatalogue(async ({ catalogue, connection }) => {
+      const flow = catalogue.flowNamed(name);
+      if (paused && flow.compiled.sync)
+        throw new HeadraceError(
+          'WRONG_STATE',
+          `The flow "${name}" is sync, so its runs cannot wait; deactivate it instead`,
+        );
+      await setPaused(connection, flow.id, paused);
+    });
+  }
+
+  async retry(id: string, chosen: Version): Promise<void> {
+    await forCaller(this.services, async (unit) => {
+      const event = isId(id) ? await lockEvent(unit.connection, id, 'Failed') : undefined;
+      if (!event)
+        throw new HeadraceError(
+          'WRONG_STATE',
+          `The run ${id} is not a failed async run or task, so it cannot be retried`,
+        );
+      const [refusal] = await this.revive(unit, [event], chosen);
+      if (refusal) throw new HeadraceError('WRONG_STATE', refusal.reason);
+    });
+  }
+
+  async retryAll({ flow, version: chosen, ...filter }: z.output<typeof retryFilterSchema>): Promise<RetryReport> {
+    const report: RetryReport = { retried: 0, refused: [] };
+    for (let after: string | undefined = '0'; after !== undefined;) {
+      const from: string = after;
+      const page = await forCaller(this.services, async (unit) => {
+        const flowId = flow === undefined ? undefined : unit.catalogue.flowNamed(flow).id;
+        const events = await lockFailedEvents(unit.connection, { ...filter, flowId }, from, RETRIED_AT_ONCE);
+        return { events, refused: await this.revive(unit, events, chosen) };
+      });
+      report.retried += page.events.length - page.refused.length;
+      report.refused.push(...page.refused);
+      after = page.events.at(-1)?.id;
+    }
+    return report;
+  }
+
+  /** A run that is in progress is waited for, and has then ended or can be cancelled. A task in progress gets its abort signal. */
+  async cancel(id: string): Promise<void> {
+    await forCaller(this.services, async (unit) => {
+      const event = isId(id) ? await lockEvent(unit.connection, id, 'Pending') : undefined;
+      if (!event) throw new HeadraceError('WRONG_STATE', `The run ${id} is not pending, so it cannot be cancelled`);
+      const record = recordOf(unit.prepare(await this.startOf(unit, event)));
+      await finishEvents(unit.connection, [event]);
+      await insertRuns(unit.connection, [
+        { ...record, status: 'Cancelled', attempts: event.attempts, result: undefined },
+      ]);
+      unit.journal.wake(event.queue);
+    });
+  }
+
+  private async startOf({ catalogue, connection }: UnitOfWork, event: StoredEvent): Promise<FlowStart> {
+    return startOfEvent(event, await this.services.catalogues.version(catalogue, event.versionId, connection));
+  }
+
+  /** Gives those that cannot be retried. */
+  private async revive(
+    unit: UnitOfWork,
+    events: readonly StoredEvent[],
+    chosen: Version,
+  ): Promise<RetryReport['refused']> {
+    const refused: RetryReport['refused'] = [];
+    const revived: StoredEvent[] = [];
+    for (const failed of events) {
+      const versionId =
+        (chosen === 'latest' && unit.catalogue.flowsById.get(failed.flowId)?.versionId) || failed.versionId;
+      const start = await this.startOf(unit, { ...failed, versionId });
+      const { id } = failed;
+      if (start.state && versionId !== failed.versionId) {
+        refused.push({ id, reason: `The run ${id} has finished some nodes, so it can go on only in its own version` });
+      } else if (needsScrubbedValue(start, unit)) {
+        refused.push({ id, reason: `The run ${id} needs a sensitive value, and those are not kept with a failure` });
+      } else {
+        revived.push(start.event!);
+        unit.journal.wake(failed.queue);
+      }
+    }
+    await reviveEvents(unit.connection, revived);
+    return refused;
+  }
+}

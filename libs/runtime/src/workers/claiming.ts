@@ -1,0 +1,78 @@
+import {
+  claimEvents,
+  claimEventsById,
+  dropDebounced,
+  keepRowOrder,
+  nameOfQueue,
+  takeSlots,
+  type StoredEvent,
+} from '@app/store';
+import type { PublishedFlow } from '../catalogue/published-flow.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+
+/** Each key in a batch costs an entry in the server's small lock table. */
+const LIMITED_BATCH_SIZE = 32;
+/** How many times one claim looks further down the queue, past keys whose slots are all taken. */
+const LOOKS_PAST_BUSY_KEYS = 8;
+
+export interface Claim {
+  ready: StoredEvent[];
+  /** The queue may hold more due events. */
+  more: boolean;
+  /** Some events wait for work that is in progress elsewhere. */
+  waiting: boolean;
+}
+
+const NOTHING: Claim = { ready: [], more: false, waiting: false };
+
+/** Of the claimed events, those whose concurrency key has a free slot. The runs of one transaction take turns, so they share a slot. */
+async function withSlots(
+  { connection }: UnitOfWork,
+  flow: PublishedFlow | undefined,
+  events: StoredEvent[],
+): Promise<StoredEvent[]> {
+  const { limit, key } = flow?.compiled.control ?? {};
+  if (limit === undefined || events.length === 0) return events;
+  const groupOf = ({ groupKey = '' }: StoredEvent) => (key ? groupKey : '');
+  const free = await takeSlots(connection, flow!.id, [...new Set(events.map(groupOf))], limit);
+  return events.filter((event) => free.has(groupOf(event)));
+}
+
+async function withoutDebounced(
+  unit: UnitOfWork,
+  flow: PublishedFlow | undefined,
+  events: StoredEvent[],
+): Promise<StoredEvent[]> {
+  const debounceMs = flow?.compiled.control?.debounceMs;
+  if (debounceMs === undefined || events.length === 0) return events;
+  const dropped = await dropDebounced(unit.connection, events, debounceMs);
+  unit.journal.count(flow!, 'Debounced', dropped.size);
+  return events.filter(({ id }) => !dropped.has(id));
+}
+
+/** Claims the given events, or else the queue's next. Pausing, debouncing and limits go by the flow as it is published now. */
+export async function claim(unit: UnitOfWork, queue: string, ids?: readonly string[]): Promise<Claim> {
+  const { catalogue, connection } = unit;
+  const flow = catalogue.flowsById.get(nameOfQueue(queue));
+  if (flow && catalogue.pausedFlows.has(flow)) return NOTHING;
+  const control = flow?.compiled.control;
+  const size = Math.min(
+    flow ? catalogue.planOf(flow).runsPerTransaction : 1,
+    control?.limit === undefined ? Infinity : LIMITED_BATCH_SIZE,
+  );
+
+  const busyKeys = new Set<string>();
+  for (let look = 1; ; look++) {
+    const claimed = await (ids
+      ? claimEventsById(connection, ids)
+      : claimEvents(connection, queue, size, [...busyKeys]));
+    const wanted = await withoutDebounced(unit, flow, claimed);
+    const admitted = await withSlots(unit, flow, wanted);
+    const more = !ids && claimed.length === size;
+    if (admitted.length > 0 || wanted.length === 0 || !more || !control?.key || look === LOOKS_PAST_BUSY_KEYS) {
+      const { ready, waiting } = await keepRowOrder(connection, admitted);
+      return { ready, more, waiting: waiting || admitted.length < wanted.length || busyKeys.size > 0 };
+    }
+    for (const { groupKey = '' } of wanted) busyKeys.add(groupKey);
+  }
+}

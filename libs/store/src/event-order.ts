@@ -1,0 +1,49 @@
+import { arrayLiteral, type Connection } from '@app/data';
+import { idsOf, type StoredEvent } from './outbox.js';
+
+export interface OrderedEvents {
+  ready: StoredEvent[];
+  /** Whether some event waits for work that is in progress, and should be looked at again soon. */
+  waiting: boolean;
+}
+
+/**
+ * Leaves out the events that must wait for an earlier one of their row. Those behind a retry
+ * are made due together with it, so that they do not fill the front of the queue meanwhile.
+ */
+export async function keepRowOrder(connection: Connection, events: StoredEvent[]): Promise<OrderedEvents> {
+  const rows = [...new Map(events.map((event) => [event.orderKey, event])).values()].filter(
+    ({ orderKey }) => orderKey !== undefined,
+  );
+  if (!rows[0]) return { ready: events, waiting: false };
+  const found = await connection.prepared<[string, string, string]>(
+    'SELECT n, position, extract(epoch FROM due_time - now()) * 1000 FROM headrace.row_blockers($1, $2, $3, $4, $5)',
+    [
+      rows[0].flowId,
+      arrayLiteral(rows.map((row) => row.orderKey)),
+      arrayLiteral(rows.map((row) => row.sourceModel)),
+      arrayLiteral(rows.map((row) => row.rowId)),
+      idsOf(events),
+    ],
+  );
+  const blockers = new Map(
+    found.map(([n, position, ms]) => [rows[Number(n)]!.orderKey, { position: BigInt(position), ms: Number(ms) }]),
+  );
+
+  const ordered: OrderedEvents = { ready: [], waiting: false };
+  const delayed: { id: string; ms: number }[] = [];
+  for (const event of events) {
+    const blocker = blockers.get(event.orderKey);
+    if (!blocker || blocker.position >= BigInt(event.position)) ordered.ready.push(event);
+    else if (blocker.ms > 0) delayed.push({ id: event.id, ms: blocker.ms });
+    else ordered.waiting = true;
+  }
+  if (delayed.length > 0) {
+    await connection.query(
+      `UPDATE headrace.flow_event e SET due_time = now() + d.ms * interval '1 millisecond'
+       FROM unnest($1::int8[], $2::float8[]) AS d(id, ms) WHERE e.id = d.id`,
+      [arrayLiteral(delayed.map(({ id }) => id)), arrayLiteral(delayed.map(({ ms }) => ms))],
+    );
+  }
+  return ordered;
+}
