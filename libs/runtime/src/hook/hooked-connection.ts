@@ -131,8 +131,8 @@ export class HookedConnection {
   }
 
   private namesWatchedTable(text: string): boolean {
-    const { models, watchers } = this.services().catalogues.current;
-    return [...watchers.keys()].some((name) => models.has(name) && text.includes(models.get(name)!.table));
+    const catalogue = this.services().catalogues.current;
+    return [...catalogue.models.values()].some(({ name, table }) => catalogue.captures(name) && text.includes(table));
   }
 
   private async commit(writer: Origin, sendCommit: () => Promise<unknown>): Promise<unknown> {
