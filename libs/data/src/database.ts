@@ -7,6 +7,14 @@ export const isOutage = (error: unknown): boolean =>
   error instanceof HeadraceError && error.code === 'DATABASE_UNAVAILABLE';
 export const isBusy = (error: unknown): boolean => error instanceof HeadraceError && error.code === 'DATABASE_BUSY';
 
+/** A connection that is out of the pool. Giving it back a second time does nothing. */
+export interface Loan {
+  readonly connection: Connection;
+  giveBack(): void;
+  /** Rolls back whatever transaction the error has left open. */
+  giveBackAfter(error: unknown): Promise<void>;
+}
+
 /** Headrace's own pool. */
 export class Database {
   private readonly connections = new WeakMap<pg.PoolClient, Connection>();
@@ -21,20 +29,40 @@ export class Database {
     }
   }
 
-  /** A transaction that `work` leaves open by throwing is rolled back. */
-  async withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+  async borrow(): Promise<Loan> {
     const client = await this.acquire();
     const connection = this.connectionOf(client);
-    let broken = false;
-    try {
-      return await work(connection);
-    } catch (error) {
-      broken = isOutage(error);
-      if (!broken) await connection.query('ROLLBACK').catch(() => (broken = true));
-      throw error;
-    } finally {
-      connection.dirty = false;
+    let out = true;
+    const release = (broken: boolean) => {
+      if (!out) return;
+      out = connection.dirty = false;
       client.release(broken);
+    };
+    return {
+      connection,
+      giveBack: () => release(false),
+      giveBackAfter: async (error) =>
+        release(
+          !out ||
+            isOutage(error) ||
+            (await connection.query('ROLLBACK').then(
+              () => false,
+              () => true,
+            )),
+        ),
+    };
+  }
+
+  /** A transaction that `work` leaves open by throwing is rolled back. */
+  async withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    const loan = await this.borrow();
+    try {
+      const result = await work(loan.connection);
+      loan.giveBack();
+      return result;
+    } catch (error) {
+      await loan.giveBackAfter(error);
+      throw error;
     }
   }
 

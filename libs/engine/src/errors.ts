@@ -1,4 +1,4 @@
-import { ExpressionError, nearest } from '@app/expression';
+import { ExpressionError, nearest, type ValueObject } from '@app/expression';
 
 const STATUS_OF_CODE = {
   BAD_REQUEST: 400,
@@ -31,8 +31,12 @@ const STATUS_OF_CODE = {
   DATABASE_ERROR: 500,
   TASK_FAILED: 500,
   INTERNAL_ERROR: 500,
+  CALL_FAILED: 502,
+  RETRY_LATER: 503,
+  RUN_INTERRUPTED: 503,
   DATABASE_BUSY: 503,
   DATABASE_UNAVAILABLE: 503,
+  TIMEOUT: 504,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS_OF_CODE;
@@ -40,6 +44,8 @@ export type ErrorCode = keyof typeof STATUS_OF_CODE;
 /** Every error that Headrace raises. `code` is stable; `statusCode` is the HTTP status that fits it. */
 export class HeadraceError extends Error {
   statusCode: number;
+  /** What an error edge receives beside the code and the message. */
+  declare details?: ValueObject;
 
   constructor(
     readonly code: ErrorCode,
@@ -49,6 +55,16 @@ export class HeadraceError extends Error {
     super(message, options);
     this.name = new.target.name;
     this.statusCode = STATUS_OF_CODE[code];
+  }
+}
+
+/** One thing that a validation has found wrong. */
+export type Problem = { message: string; field?: string; node?: string; flow?: string; model?: string; rowId?: string };
+
+/** One or more validations have failed. */
+export class RejectionError extends HeadraceError {
+  constructor(readonly problems: readonly Problem[]) {
+    super('RULE_REJECTED', problems.map(({ message }) => message).join('; '));
   }
 }
 
@@ -78,7 +94,10 @@ export class FlowError extends HeadraceError implements FailurePlace {
 }
 
 /** A flow said no, by ValidateData or ThrowException. `message` is its author's text. */
-export class FlowRejectedError extends FlowError {}
+export class FlowRejectedError extends FlowError {
+  /** Each message with its field and row. A ValidationFlow can give several. */
+  problems: readonly Problem[] = [];
+}
 
 export const isRejection = (code: ErrorCode): boolean => code === 'RULE_REJECTED' || code === 'FLOW_EXCEPTION';
 

@@ -1,6 +1,6 @@
 export * from './compile/compiled-flow.js';
 export * from './compile/compiler.js';
-export type { DataAccess } from './compile/data-builder.js';
+export type { DataAccess, PageReader } from './compile/data-builder.js';
 export * from './compile/diagnostics.js';
 export type { NodeBuilder } from './compile/node-builder.js';
 export * from './document/flow-document.js';
@@ -26,3 +26,6 @@ export * from './cron.js';
 export * from './document/topic.js';
 export { DEFAULT_TIMEZONE, ownScheduleId } from './compile/trigger-source.js';
 export * from './append.js';
+export type { Body } from './run/body.js';
+export * from './run/call-out.js';
+export * from './run/floor.js';

@@ -5,6 +5,10 @@ export const LIMITS = {
   /** Rows that chains of sync flows may change in one transaction, beyond `chainDepth` for each row that began them. */
   chainedChanges: 100_000,
   nodesPerFlow: 1000,
+  nodeDepth: 16,
+  loopTurns: 1_000_000,
+  /** Validation messages, or failed turns of a loop, that one result lists. */
+  problems: 1000,
   edgesPerFlow: 5000,
   triggersPerFlow: 100,
   filterDepth: 32,

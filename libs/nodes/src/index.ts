@@ -1,12 +1,17 @@
 import type { NodeDefinition } from '@app/engine';
 import { asyncTask } from './async-task.node.js';
+import { branchGateway } from './branch-gateway.node.js';
 import { computeData } from './compute-data.node.js';
 import { condition } from './condition.node.js';
 import { createData } from './create-data.node.js';
 import { deleteData } from './delete-data.node.js';
 import { extractTransform } from './extract-transform.node.js';
 import { getData } from './get-data.node.js';
+import { loopByDataset } from './loop-by-dataset.node.js';
+import { loopByPage } from './loop-by-page.node.js';
 import { returnData } from './return-data.node.js';
+import { scope } from './scope.node.js';
+import { transferStage } from './transfer-stage.node.js';
 import { triggerSubflow } from './trigger-subflow.node.js';
 import { updateData } from './update-data.node.js';
 import { validateData } from './validate-data.node.js';
@@ -23,4 +28,9 @@ export const BUILT_IN_NODES: readonly NodeDefinition[] = [
   returnData,
   triggerSubflow,
   asyncTask,
+  branchGateway,
+  loopByDataset,
+  loopByPage,
+  scope,
+  transferStage,
 ];

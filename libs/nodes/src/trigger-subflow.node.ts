@@ -14,8 +14,12 @@ export const triggerSubflow = defineNode({
   }),
   effects: ['starts'],
   compile({ subflowTriggerId, dataTemplate }, build) {
+    const { ref } = build;
     const params = build.objectTemplate('dataTemplate', dataTemplate);
     build.dependsOn('subflows', 'subflowTriggerId', subflowTriggerId);
-    return (run) => run.host.startSubflow(subflowTriggerId, params(run)).then(advance);
+    return (run) =>
+      run.host
+        .startSubflow(subflowTriggerId, params(run), { ...run.strand, path: `${run.strand.path}/${ref}` })
+        .then(advance);
   },
 });

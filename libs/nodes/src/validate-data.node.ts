@@ -1,4 +1,5 @@
 import { advance, defineNode, filledText, strictObject } from '@app/engine';
+import { z } from 'zod';
 
 export const validateData = defineNode({
   type: 'ValidateData',
@@ -6,11 +7,16 @@ export const validateData = defineNode({
   params: strictObject({
     expression: filledText.describe('Must be true'),
     exceptionMsg: filledText.describe('The message for whoever is refused, with {{ placeholders }}'),
+    field: z.string().optional().describe('The field that the message is about'),
+    stop: z.boolean().optional().describe('In a ValidationFlow, check nothing further if this fails'),
   }),
   effects: [],
   compile(params, build) {
     const holds = build.expression('expression', params.expression);
     const message = build.text('exceptionMsg', params.exceptionMsg);
-    return (run) => (holds(run) === true ? advance() : { kind: 'fail', code: 'RULE_REJECTED', message: message(run) });
+    return (run) =>
+      holds(run) === true
+        ? advance()
+        : { kind: 'reject', message: message(run), field: params.field, stop: params.stop };
   },
 });

@@ -149,6 +149,7 @@ export class Runtime {
   async stopWork(): Promise<void> {
     this.flowWorker?.stop();
     await (this.stopped ??= Promise.all([this.services.broker.close(), ...this.loops.map((loop) => loop.stop())]));
+    await this.flowWorker?.drain();
   }
 
   close(): Promise<void> {

@@ -23,6 +23,7 @@ export const runtimeSettingsSchema = z.object({
   poolSize: whole(4, 1000).default(16),
   concurrency: whole(1, 500).default(4),
   taskConcurrency: whole(1, 10_000).default(10),
+  callConcurrency: whole(1, 10_000).default(64),
   maxAttempts: whole(1, 1000).default(10),
   retryDelayMs: whole(1, 3_600_000).default(1000),
   historyDays: whole(1, 36_500).default(30),

@@ -22,6 +22,7 @@ export interface RunRecord {
   causes?: string;
   actor?: string;
   traceId?: string;
+  stage?: string;
   /** Needs `id`. */
   debug?: { mainFlowId: string; parentFlowId?: string; eventMessage: string; nodeTrace: string };
 }
@@ -51,6 +52,7 @@ const insertInstances = bulkInsert<RunRecord>('headrace.flow_instance', {
   causes: { type: 'json', value: (run) => run.causes },
   actor: { type: 'json', value: (run) => run.actor },
   trace_id: { type: 'text', value: (run) => run.traceId },
+  stage: { type: 'text', value: (run) => run.stage },
 });
 
 const insertDebugHistory = bulkInsert<RunRecord>('headrace.flow_debug_history', {

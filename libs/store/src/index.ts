@@ -12,4 +12,4 @@ export * from './flow-control.js';
 export * from './messages.js';
 export * from './run-control.js';
 export * from './schedules.js';
-export * from './task-leases.js';
+export * from './leases.js';

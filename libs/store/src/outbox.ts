@@ -26,6 +26,7 @@ export interface NewEvent {
 export interface StoredEvent extends NewEvent {
   id: string;
   createdMs: number;
+  lease?: string;
   position: string;
   /** Those that have failed so far. A leased task counts its present one too. */
   attempts: number;
@@ -52,7 +53,7 @@ export const insertEvents = bulkInsert<NewEvent>('headrace.flow_event', {
 });
 
 export const EVENT_COLUMNS = `id, position, attempts, queue, flow_id, version_id, payload, node_id, trigger_id, trigger_type,
-  source_model, row_id, order_key, group_key, date_part('epoch', created_time)`;
+  source_model, row_id, order_key, group_key, date_part('epoch', created_time), lease`;
 
 export const toEvent = (row: Cell[]): StoredEvent => ({
   id: row[0]!,
@@ -70,6 +71,7 @@ export const toEvent = (row: Cell[]): StoredEvent => ({
   orderKey: row[12] ?? undefined,
   groupKey: row[13] ?? undefined,
   createdMs: Number(row[14]) * 1000,
+  lease: row[15] ?? undefined,
 });
 
 export const idsOf = (events: readonly StoredEvent[]): string => arrayLiteral(events.map(({ id }) => id));
@@ -112,8 +114,8 @@ export interface Setback {
 /** Changes nothing, and gives false, if another runner has had the event since it was claimed. */
 export async function setBack(connection: Connection, event: StoredEvent, setback: Setback): Promise<boolean> {
   const rows = await connection.query(
-    `UPDATE headrace.flow_event SET attempts = $3, last_error = $4, payload = $5, status = $6, due_time = ${inMs('$7::float8')}
-     WHERE id = $1 AND attempts = $2 AND status || '' = 'Pending' RETURNING id`,
+    `UPDATE headrace.flow_event SET lease = NULL, attempts = $3, last_error = $4, payload = $5, status = $6, due_time = ${inMs('$7::float8')}
+     WHERE id = $1 AND attempts = $2 AND lease IS NOT DISTINCT FROM $8 AND status || '' = 'Pending' RETURNING id`,
     [
       event.id,
       event.attempts,
@@ -122,6 +124,7 @@ export async function setBack(connection: Connection, event: StoredEvent, setbac
       setback.payload,
       setback.retryInMs === undefined ? 'Failed' : 'Pending',
       setback.retryInMs ?? 0,
+      event.lease ?? null,
     ],
   );
   return rows.length > 0;

@@ -45,11 +45,27 @@ function argumentsSql(slots: readonly Slot[], { many, spreadSlot }: SqlShape): s
   return `(SELECT ${[...typed, 'n'].join(', ')} FROM unnest(${arrays.join(', ')}) AS u(${names.join(', ')}) OFFSET 0)`;
 }
 
+/** PostgreSQL sorts nulls last, and first when descending. */
+function afterSql({ orders, firstSlot, nullable }: Extract<Condition, { kind: 'after' }>): string {
+  const sides = orders.map(
+    ({ field }, index) => [comparable(column(field), field), comparable(argument(firstSlot + index), field)] as const,
+  );
+  if (!nullable && orders.every(({ descending }) => descending === orders[0]!.descending)) {
+    // A row comparison can use the key's index.
+    return `(${sides.map(([own]) => own).join(', ')}) ${orders[0]!.descending ? '<' : '>'} (${sides.map(([, given]) => given).join(', ')})`;
+  }
+  return sides.reduceRight((rest, [own, given], index) => {
+    const [later, earlier] = orders[index]!.descending ? [given, own] : [own, given];
+    return `(${later} > ${earlier} OR (${later} IS NULL AND ${earlier} IS NOT NULL) OR (${own} IS NOT DISTINCT FROM ${given} AND ${rest}))`;
+  }, 'false');
+}
+
 function conditionSql(condition: Condition | undefined, spreadSlot?: number): string {
   if (!condition) return 'true';
   if (condition.kind === 'group') {
     return `(${condition.members.map((member) => conditionSql(member, spreadSlot)).join(` ${condition.connective} `)})`;
   }
+  if (condition.kind === 'after') return afterSql(condition);
   const { field } = condition;
   const left = comparable(column(field), field);
   switch (condition.kind) {
@@ -81,7 +97,7 @@ function formulaSql(formula: Formula): string {
 const mentions = (condition: Condition | undefined, field: Field): boolean =>
   condition?.kind === 'group'
     ? condition.members.some((member) => mentions(member, field))
-    : condition?.field === field;
+    : condition?.kind !== 'after' && condition?.field === field;
 
 /** Soft-deleted rows are out of sight unless the filter names their marker. */
 function whereSql({ model: { softDelete }, where }: Statement, { spreadSlot }: SqlShape): string {

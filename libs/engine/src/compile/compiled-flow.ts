@@ -1,5 +1,5 @@
 import type { Evaluator, Value, ValueObject } from '@app/expression';
-import type { EventType, FlowDocument } from '../document/flow-document.js';
+import type { EdgeDocument, EventType, FlowDocument, RetryPolicy } from '../document/flow-document.js';
 import type { Model } from '../model/model.js';
 import type { NodeHandler } from '../node/definition.js';
 import type { Outcome } from '../node/outcome.js';
@@ -8,6 +8,7 @@ import type { Run } from '../run/run.js';
 
 export interface CompiledEdge {
   readonly target: string;
+  readonly on?: EdgeDocument['on'];
   readonly condition?: Evaluator<Run>;
 }
 
@@ -18,13 +19,28 @@ export interface CompiledNode {
   readonly type: string;
   /** Its place in a topological order of the graph. */
   readonly rank: number;
-  readonly hasEffects: boolean;
+  /** It, or a node inside it, reads, writes or starts something. */
+  readonly touchesData: boolean;
+  /** It may wait for the outside, so other branches should not wait for it. */
+  readonly mayWait: boolean;
+  /** It has retries or an error edge. */
+  readonly recovers: boolean;
+  readonly retry?: RetryPolicy;
+  readonly timeoutMs?: number;
   /** The paths in the NodeContext that it reads. Results never change, so these are its inputs even after the run. */
   readonly inputs: readonly (readonly string[])[];
   readonly condition?: Evaluator<Run>;
   readonly handler: NodeHandler;
   readonly policy?: (run: Run, result: Value) => Outcome | undefined;
   readonly edges: readonly CompiledEdge[];
+  /** Its edges' targets, if all are always taken. */
+  readonly onlyTargets?: readonly string[];
+  /** Whether another node of its block leads to it. */
+  readonly follows: (other: string) => boolean;
+  /** Inside a loop: where in the NodeContext the turn's return value goes. */
+  readonly returnSlot?: string;
+  /** `refs` are all the nodes inside it, and `slots` what else of the NodeContext belongs to one turn. */
+  readonly body?: { readonly start: string; readonly refs: ReadonlySet<string>; readonly slots: readonly string[] };
 }
 
 export type RowOperation = 'create' | 'update' | 'delete';
@@ -60,7 +76,10 @@ export interface FlowEffects {
   readonly statements: Statement[];
   readonly subflows: Dependency[];
   readonly taskHandlers: Dependency[];
-  callsOut: boolean;
+  /** It calls out or backs off, so its runs give their transactions up where they can. */
+  waits: boolean;
+  /** It uses savepoints, timeouts or SQL of its own, which the runs of a batch cannot share. */
+  needsOwnConnection: boolean;
 }
 
 /** How an async flow's runs are held back. */
@@ -75,6 +94,8 @@ export interface CompiledFlow {
   readonly document: FlowDocument;
   readonly sync: boolean;
   readonly readonly: boolean;
+  /** A failed validation is noted, and the run goes on to find the rest. */
+  readonly collectsProblems: boolean;
   readonly triggers: readonly CompiledTrigger[];
   readonly nodes: ReadonlyMap<string, CompiledNode>;
   readonly control?: FlowControl;

@@ -22,6 +22,9 @@ export interface DataEnvironment {
 
 export type DataAccess = (run: Run) => Promise<StatementResult>;
 
+/** `after` is the `next` of the page before. The last page has no `next`. */
+export type PageReader = (run: Run, after?: Value[]) => Promise<{ rows: ValueObject[]; next?: Value[] }>;
+
 interface Selection {
   filters?: Value;
   pkVariable?: string;
@@ -57,6 +60,39 @@ export class DataBuilder {
       { kind: 'read', model, slots: bindings.slots, where, orders, fields: query.fields, limit: query.limit },
       bindings,
     );
+  }
+
+  /** Reads by key and not by offset, so that rows which change or go between pages make it skip none. */
+  pages(model: Model, query: { fields: readonly Field[]; filters?: Value; orders?: Value; size: number }): PageReader {
+    if (model.key.length === 0)
+      this.build.at().fault('INVALID_PROPERTY', `${model.name} has no primary key to page by`, 'Use a table with one.');
+    const bindings = new Bindings<Run>();
+    const where = allOf(this.filter(model, query.filters, bindings, 'read'), this.scope(model, bindings, 'read'));
+    const orders = this.build.at('orders').attempt(() => compileOrders(model, query.orders)) ?? [];
+    const fields = [...new Set([...query.fields, ...orders.map(({ field }) => field)])];
+    const first: Statement = { kind: 'read', model, slots: bindings.slots, where, orders, fields, limit: query.size };
+    const next: Statement = {
+      ...first,
+      slots: [...first.slots, ...orders.map(({ field }) => ({ type: field.type, list: false }))],
+      where: allOf(where, {
+        kind: 'after',
+        orders,
+        firstSlot: first.slots.length,
+        nullable: orders.some(({ field }) => !model.key.includes(field)),
+      }),
+    };
+    this.flow.effects.statements.push(first, next);
+    return async (run, after) => {
+      const { rows } = await run.host.execute(
+        after ? next : first,
+        [...bindings.bind(run), ...(after ?? [])],
+        run.strand,
+      );
+      return {
+        rows,
+        next: rows.length < query.size ? undefined : orders.map(({ field }) => rows.at(-1)![field.name] ?? null),
+      };
+    };
   }
 
   count(model: Model, query: { filters?: Value; atMost?: number }): DataAccess {
@@ -138,6 +174,6 @@ export class DataBuilder {
 
   private access(statement: Statement, bindings: Bindings<Run>): DataAccess {
     this.flow.effects.statements.push(statement);
-    return (run) => run.host.execute(statement, bindings.bind(run));
+    return (run) => run.host.execute(statement, bindings.bind(run), run.strand);
   }
 }

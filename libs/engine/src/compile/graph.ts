@@ -1,26 +1,41 @@
-import type { FlowDocument, NodeDocument } from '../document/flow-document.js';
+import { append } from '../append.js';
+import type { EdgeDocument, FlowDocument, NodeDocument } from '../document/flow-document.js';
 import { suggest } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { CONTEXT_NAMES } from '../run/context.js';
 import type { Diagnostics } from './diagnostics.js';
 
-const LITERALS = ['true', 'false', 'null', 'nil', 'in', 'ChronoUnit'];
+export const ERROR_NAME = 'Error';
+const RESERVED_NAMES = [...CONTEXT_NAMES, ERROR_NAME, 'true', 'false', 'null', 'nil', 'in', 'ChronoUnit'];
+
+export const isReserved = (name: string): boolean => RESERVED_NAMES.includes(name);
 
 export interface Vertex {
   readonly node: NodeDocument;
   readonly ref: string;
-  /** Its place in `nodeList`. */
-  readonly index: number;
+  /** Its place in the document. */
+  readonly path: readonly PropertyKey[];
   readonly diagnostics: Diagnostics;
-  readonly outgoing: { target: Vertex; condition?: string; diagnostics: Diagnostics }[];
-  /** Every node that can run before it. */
+  readonly outgoing: (Pick<EdgeDocument, 'condition' | 'on'> & { target: Vertex; diagnostics: Diagnostics })[];
+  /** Every node of its own block that can run before it. */
   readonly ancestors: Set<Vertex>;
+  parent?: Vertex;
+  /** In the order of `Graph.order`. */
+  children: Vertex[];
+  /** An error edge leads to it. */
+  handlesErrors: boolean;
 }
 
 export interface Graph {
-  /** Each node comes after all that lead to it; the first is the start. */
+  /** The top level. Each node comes after all that lead to it; the first is the start. */
   readonly order: readonly Vertex[];
   /** By key and by id. */
   readonly named: ReadonlyMap<string, Vertex>;
+}
+
+/** The node itself, then those around it. */
+export function* outwards(from: Vertex | undefined): Generator<Vertex> {
+  for (let vertex = from; vertex; vertex = vertex.parent) yield vertex;
 }
 
 function nameVertices(vertices: readonly Vertex[]): Map<string, Vertex> {
@@ -28,7 +43,7 @@ function nameVertices(vertices: readonly Vertex[]): Map<string, Vertex> {
   for (const vertex of vertices) {
     for (const name of [vertex.node.key, vertex.node.id]) {
       if (name === undefined) continue;
-      if (CONTEXT_NAMES.includes(name) || LITERALS.includes(name)) {
+      if (isReserved(name)) {
         vertex.diagnostics.fault(
           'RESERVED_NAME',
           `"${name}" has a meaning in expressions`,
@@ -40,6 +55,32 @@ function nameVertices(vertices: readonly Vertex[]): Map<string, Vertex> {
     }
   }
   return named;
+}
+
+/** A node is inside another by being in its `childNodes`, or by naming it as `parentId`. */
+function linkParents(document: FlowDocument, vertices: readonly Vertex[], named: ReadonlyMap<string, Vertex>): void {
+  vertices.forEach((vertex, index) => {
+    const { parentId = '0' } = vertex.node;
+    const nestedIn = vertices[document.places[index]!.parent ?? -1];
+    const parent = nestedIn ?? named.get(parentId);
+    const fault = (message: string) =>
+      vertex.diagnostics
+        .at(['parentId'])
+        .fault('INVALID_PROPERTY', message, 'Put the node into the childNodes of a loop or scope.');
+    if (parentId !== '0' && parent?.node.id !== parentId)
+      fault(nestedIn ? 'This is not the node whose child it is' : `No node has the id ${parentId}`);
+    else if ([...outwards(parent)].includes(vertex)) fault('The node is inside itself');
+    else vertex.parent = parent;
+  });
+  for (const vertex of vertices) {
+    if ([...outwards(vertex)].length <= LIMITS.nodeDepth) continue;
+    vertex.diagnostics.fault(
+      'LIMIT_EXCEEDED',
+      `Nodes can nest ${LIMITS.nodeDepth} levels at most`,
+      'Move the inner ones into a subflow.',
+    );
+    vertex.parent = undefined;
+  }
 }
 
 function linkEdges(document: FlowDocument, named: ReadonlyMap<string, Vertex>, root: Diagnostics): void {
@@ -60,7 +101,16 @@ function linkEdges(document: FlowDocument, named: ReadonlyMap<string, Vertex>, r
       }
       return vertex;
     });
-    if (source && target) source.outgoing.push({ target, condition: edge.condition, diagnostics });
+    if (!source || !target) return;
+    if (source.parent !== target.parent) {
+      return diagnostics.fault(
+        'INVALID_EDGE',
+        'The edge leads into or out of a loop or scope',
+        'Join nodes of one level, and put the edge on the loop or scope itself.',
+      );
+    }
+    source.outgoing.push({ target, condition: edge.condition, on: edge.on, diagnostics });
+    if (edge.on === 'error') target.handlesErrors = true;
   });
 }
 
@@ -99,20 +149,28 @@ function sortTopologically(vertices: readonly Vertex[]): Vertex[] {
   return [...order, ...stuck];
 }
 
-/** With edges, edges decide. Without, nodes run by `sequence`, then in list order. */
+/** In a block with edges, edges decide. In one without, nodes run by `sequence`, then in list order. */
+function orderBlock(members: readonly Vertex[], root: Diagnostics): Vertex[] {
+  const vertices = members.toSorted((a, b) => a.node.sequence - b.node.sequence);
+  if (vertices.every(({ outgoing }) => outgoing.length === 0)) {
+    vertices.forEach((target, index) => vertices[index - 1]?.outgoing.push({ target, diagnostics: root }));
+  }
+  return sortTopologically(vertices);
+}
+
 export function buildGraph(document: FlowDocument, root: Diagnostics): Graph {
-  const vertices = document.nodeList
-    .map((node, index): Vertex => ({
-      node,
-      index,
-      ref: node.key ?? node.id ?? `nodeList[${index}]`,
-      diagnostics: root.at(['nodeList', index], node.key ?? node.id ?? node.name),
-      outgoing: [],
-      ancestors: new Set(),
-    }))
-    .sort((a, b) => a.node.sequence - b.node.sequence);
+  const vertices = document.nodeList.map((node, index): Vertex => {
+    const { path } = document.places[index]!;
+    const diagnostics = root.at(path, node.key ?? node.id ?? node.name);
+    const ref = node.key ?? node.id ?? `nodeList[${index}]`;
+    return { node, ref, path, diagnostics, outgoing: [], ancestors: new Set(), children: [], handlesErrors: false };
+  });
   const named = nameVertices(vertices);
-  if (document.edgeList.length > 0) linkEdges(document, named, root);
-  else vertices.forEach((target, index) => vertices[index - 1]?.outgoing.push({ target, diagnostics: root }));
-  return { order: sortTopologically(vertices), named };
+  linkParents(document, vertices, named);
+  linkEdges(document, named, root);
+
+  const blocks = new Map<Vertex | undefined, Vertex[]>();
+  for (const vertex of vertices) append(blocks, vertex.parent, vertex);
+  for (const [parent, members] of blocks) if (parent) parent.children = orderBlock(members, root);
+  return { order: orderBlock(blocks.get(undefined) ?? [], root), named };
 }

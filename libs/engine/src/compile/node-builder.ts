@@ -7,16 +7,21 @@ import {
   type Value,
   type ValueObject,
 } from '@app/expression';
+import type { FlowDocument } from '../document/flow-document.js';
 import { outcomeOfSignal, type ExceptionSignal, type Outcome } from '../node/outcome.js';
+import { Body } from '../run/body.js';
 import type { Run } from '../run/run.js';
 import type { FlowEffects } from './compiled-flow.js';
 import { DataBuilder, type DataEnvironment } from './data-builder.js';
 import type { Diagnostics } from './diagnostics.js';
 import type { Vantage, Variables } from './variables.js';
 
+export const returnSlotOf = (loop: string): string => `${loop}:returned`;
+
 export interface FlowEnvironment extends DataEnvironment {
   readonly variables: Variables;
   readonly effects: FlowEffects;
+  readonly stages: FlowDocument['stageList'];
 }
 
 /**
@@ -35,6 +40,10 @@ export class NodeBuilder {
 
   get ref(): string {
     return this.vantage.vertex.ref;
+  }
+
+  get stages(): FlowDocument['stageList'] {
+    return this.flow.stages;
   }
 
   at(...path: string[]): Diagnostics {
@@ -96,12 +105,22 @@ export class NodeBuilder {
     this.flow.variables.declareShape(this.vantage.vertex, properties);
   }
 
+  /** The way to run the node's `childNodes`, and where in the NodeContext their return value goes. */
+  body(): { body: Body; returnSlot: string } {
+    return { body: new Body(this.ref), returnSlot: returnSlotOf(this.ref) };
+  }
+
+  /** Gives the node's children a variable, and returns its key in the NodeContext. */
+  local(param: string, name: string): string {
+    return this.flow.variables.declareLocal(this.vantage.vertex, name, this.at(param));
+  }
+
   /** Declares something outside the document, which a publish then looks for. */
   dependsOn(kind: 'subflows' | 'taskHandlers', param: string, name: string): void {
-    const { index, node } = this.vantage.vertex;
+    const { path, node } = this.vantage.vertex;
     this.flow.effects[kind].push({
       name,
-      path: ['nodeList', index, 'nodeParams', param],
+      path: [...path, 'nodeParams', param],
       node: node.key ?? node.id ?? node.name,
     });
   }

@@ -3,14 +3,17 @@ import { suggest } from '../errors.js';
 import type { Model } from '../model/model.js';
 import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
 import type { Run } from '../run/run.js';
+import { errorSlotOf } from '../run/step.js';
 import type { Diagnostics } from './diagnostics.js';
-import type { Graph, Vertex } from './graph.js';
+import { ERROR_NAME, isReserved, outwards, type Graph, type Vertex } from './graph.js';
 
 /** The place of an expression in a flow, which decides the nodes whose results it can read. */
 export interface Vantage {
   readonly vertex: Vertex;
   /** True for an exception policy or an outgoing edge, which see the node's own result. */
   readonly afterNode: boolean;
+  /** For the condition of an error edge: the node that it leads to. */
+  readonly handler?: Vertex;
   readonly diagnostics: Diagnostics;
   /** Receives every path that is read. */
   readonly inputs: (readonly string[])[];
@@ -21,10 +24,14 @@ export class Variables {
   /** The properties of a variable, where they are known. */
   private readonly shapes = new Map<string, readonly string[]>();
 
+  /** The names that loops give to their bodies. */
+  private readonly locals = new Map<string, Set<Vertex>>();
+
   /** `rowModels` is undefined if some trigger passes parameters that are not a row. */
   constructor(
     private readonly graph: Graph,
     rowModels: readonly Model[] | undefined,
+    readonly isLoop: (vertex: Vertex) => boolean,
   ) {
     if (!rowModels?.length) return;
     const fields = [...new Set(rowModels.flatMap((model) => [...model.fields.keys()]))];
@@ -33,6 +40,15 @@ export class Variables {
 
   declareShape({ ref }: Vertex, properties: readonly string[]): void {
     this.shapes.set(ref, properties);
+  }
+
+  /** Gives a node's body a variable, and returns its key in the NodeContext. Loops side by side may use the same name. */
+  declareLocal(owner: Vertex, name: string, diagnostics: Diagnostics): string {
+    if (isReserved(name) || this.graph.named.has(name) || this.ownerOf(name, owner)) {
+      diagnostics.fault('RESERVED_NAME', `The name "${name}" is in use here`, 'Choose another.');
+    }
+    this.locals.set(name, (this.locals.get(name) ?? new Set<Vertex>()).add(owner));
+    return `${owner.ref}:${name}`;
   }
 
   /** The content of `{{ }}`, where digits alone name a node. Read as a number, a mistyped id would pick a row. */
@@ -48,7 +64,7 @@ export class Variables {
   }
 
   expression(source: string, vantage: Vantage): Evaluator<Run> {
-    const resolveName = (name: string) => [this.graph.named.get(name)?.ref ?? name];
+    const resolveName = (name: string) => [this.graph.named.get(name)?.ref ?? this.slotOf(name, vantage) ?? name];
     const compiled = vantage.diagnostics.attempt(() => compileExpression(source, { resolveName }));
     if (!compiled) return () => null;
     const { references, isPath } = compiled;
@@ -65,12 +81,39 @@ export class Variables {
     };
   }
 
-  private check([name = '', property]: readonly string[], { vertex, afterNode, diagnostics }: Vantage): void {
+  private ownerOf(name: string, from: Vertex | undefined): Vertex | undefined {
+    return [...outwards(from)].find((outer) => this.locals.get(name)?.has(outer));
+  }
+
+  /** `Error` is what the nearest error edge before the node has received. */
+  private slotOf(name: string, { vertex, handler }: Vantage): string | undefined {
+    const owner = this.ownerOf(name, vertex.parent);
+    if (name !== ERROR_NAME) return owner && `${owner.ref}:${name}`;
+    const handlers = [...outwards(vertex)].flatMap((outer) => [outer, ...[...outer.ancestors].reverse()]);
+    const nearest = handler ?? handlers.find(({ handlesErrors }) => handlesErrors);
+    return nearest && errorSlotOf(nearest.ref);
+  }
+
+  /** A node inside a scope has run once its scope has. One inside a loop is gone after the loop. */
+  private hasRun(producer: Vertex, { vertex, afterNode }: Vantage): boolean {
+    for (const candidate of outwards(producer)) {
+      if (candidate !== producer && this.isLoop(candidate)) return false;
+      if (
+        (afterNode && candidate === vertex) ||
+        [...outwards(vertex)].some(({ ancestors }) => ancestors.has(candidate))
+      )
+        return true;
+    }
+    return false;
+  }
+
+  private check([name = '', property]: readonly string[], vantage: Vantage): void {
+    const { vertex, diagnostics } = vantage;
     const producer = this.graph.named.get(name);
-    if (!producer && !CONTEXT_NAMES.includes(name)) {
+    if (!producer && !CONTEXT_NAMES.includes(name) && !name.includes(':')) {
       return diagnostics.fault('UNKNOWN_VARIABLE', `Unknown variable "${name}"`, this.hintFor(name, vertex));
     }
-    if (producer && !vertex.ancestors.has(producer) && !(afterNode && producer === vertex)) {
+    if (producer && !this.hasRun(producer, vantage)) {
       return diagnostics.fault(
         'UNKNOWN_VARIABLE',
         `The node "${name}" has not run at this point`,
@@ -83,12 +126,16 @@ export class Variables {
     }
   }
 
-  private hintFor(name: string, { ancestors }: Vertex): string {
+  private hintFor(name: string, vertex: Vertex): string {
+    if (name === ERROR_NAME) return 'Only the nodes after an error edge have it.';
     if (this.shapes.get('TriggerParams')?.includes(name)) return `Write TriggerParams.${name} for the row's field.`;
-    const keys = [...ancestors].flatMap(({ node }) => node.key ?? node.id ?? []);
+    const locals = [...this.locals.keys()].filter((local) => this.ownerOf(local, vertex.parent));
+    const keys = [...outwards(vertex)].flatMap(({ ancestors }) =>
+      [...ancestors].flatMap(({ node }) => node.key ?? node.id ?? []),
+    );
     const hyphenated = keys.find((key) => key.split('-').includes(name));
     return hyphenated
       ? `"${hyphenated}" reads as a subtraction: give that node a key without "-".`
-      : suggest(name, [...CONTEXT_NAMES, ...keys]);
+      : suggest(name, [...CONTEXT_NAMES, ...locals, ...keys]);
   }
 }

@@ -77,6 +77,21 @@ export const exceptionPolicySchema = z.preprocess(
   }),
 );
 
+const milliseconds = z.int().min(1).max(86_400_000);
+
+export const retrySchema = strictObject({
+  maxAttempts: z.int().min(1).max(100).default(3).describe('The first attempt included'),
+  delayMs: milliseconds.default(1000),
+  factor: z.number().min(1).max(10).default(2),
+  maxDelayMs: milliseconds.default(300_000),
+});
+
+export const stageSchema = strictObject({
+  id: idSchema.optional(),
+  name: label(64),
+  description: label(64).optional(),
+});
+
 export const nodeSchema = strictObject({
   id: idSchema.optional(),
   key: label(64)
@@ -92,6 +107,8 @@ export const nodeSchema = strictObject({
   nodeCondition: expression.optional(),
   nodeParams: objectSchema.default({}),
   exceptionPolicy: exceptionPolicySchema.optional(),
+  timeoutMs: milliseconds.optional(),
+  retry: z.preprocess(withoutNulls, retrySchema).optional(),
   position: valueSchema.optional(),
 });
 
@@ -103,6 +120,7 @@ export const edgeSchema = strictObject({
   sourceId: idSchema.optional(),
   targetId: idSchema.optional(),
   condition: expression.optional(),
+  on: z.enum(['default', 'error']).optional(),
 });
 
 export const configSchema = strictObject({
@@ -124,16 +142,21 @@ export const configSchema = strictObject({
   triggerList: z.array(valueSchema).max(LIMITS.triggersPerFlow).default([]),
   nodeList: z.array(valueSchema).max(LIMITS.nodesPerFlow).default([]),
   edgeList: z.array(valueSchema).max(LIMITS.edgesPerFlow).default([]),
+  stageList: z.array(valueSchema).max(LIMITS.nodesPerFlow).default([]),
 });
 
 export const flowDocumentSchema = configSchema.extend({
   triggerList: z.array(triggerSchema).default([]),
   nodeList: z.array(nodeSchema).default([]),
   edgeList: z.array(edgeSchema).default([]),
+  stageList: z.array(stageSchema).default([]),
 });
 
 export type TriggerDocument = z.output<typeof triggerSchema>;
 export type NodeDocument = z.output<typeof nodeSchema>;
 export type EdgeDocument = z.output<typeof edgeSchema>;
-export type FlowDocument = z.output<typeof flowDocumentSchema>;
+export type RetryPolicy = z.output<typeof retrySchema>;
+
+/** `nodeList` is flat. `places` says for each node where the author wrote it, and in which node's `childNodes`. */
+export type FlowDocument = z.output<typeof flowDocumentSchema> & { places: { path: PropertyKey[]; parent?: number }[] };
 export type ExceptionPolicy = z.output<typeof exceptionPolicySchema>;

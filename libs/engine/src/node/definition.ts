@@ -1,12 +1,16 @@
 import type { z } from 'zod';
 import type { NodeBuilder } from '../compile/node-builder.js';
+import type { RetryPolicy } from '../document/flow-document.js';
 import type { Run } from '../run/run.js';
 import type { Outcome } from './outcome.js';
 
 export type NodeHandler = (run: Run) => Outcome | Promise<Outcome>;
 
-/** `starts` is other work, such as a subflow or a task, that begins through the engine. */
-export type Effect = 'reads' | 'writes' | 'starts' | 'calls-out';
+/**
+ * `reads` and `writes` are of the user's models. `starts` is other work, such as a subflow or a message, that begins
+ * through the engine. `stores` is any use of `host.sql`.
+ */
+export type Effect = 'reads' | 'writes' | 'starts' | 'stores' | 'calls-out';
 
 export interface NodeDefinition<Params = unknown> {
   readonly type: string;
@@ -15,6 +19,10 @@ export interface NodeDefinition<Params = unknown> {
   readonly params: z.ZodType<Params>;
   /** Left out, the node counts as a call-out, and its runs are never batched or repeated. */
   readonly effects?: readonly Effect[];
+  /** It has `childNodes`. The results of a scope's children can be read after it, and those of a loop's cannot. */
+  readonly body?: 'loop' | 'scope';
+  /** For a node that has no `retry` of its own. */
+  readonly retry?: RetryPolicy;
   /** Called once for each version of a flow. Faults that it reports through `build` stop the publish. */
   compile(params: Params, build: NodeBuilder): NodeHandler;
 }

@@ -18,6 +18,13 @@ export type Condition =
   | { readonly kind: 'columns'; readonly field: Field; readonly operator: Comparison; readonly other: Field }
   | { readonly kind: 'in' | 'like'; readonly field: Field; readonly negated: boolean; readonly slot: number }
   | { readonly kind: 'under'; readonly field: Field; readonly slot: number }
+  /** The rows that come after the values in the slots from `firstSlot` on. */
+  | {
+      readonly kind: 'after';
+      readonly orders: readonly Order[];
+      readonly firstSlot: number;
+      readonly nullable: boolean;
+    }
   | { readonly kind: 'null'; readonly field: Field; readonly negated: boolean };
 
 export type Formula =

@@ -1,74 +1,99 @@
 import type { CompiledNode } from '../compile/compiled-flow.js';
-import { HeadraceError, toHeadraceError } from '../errors.js';
-import type { Outcome } from '../node/outcome.js';
-import type { Run, RunEnd, Step } from './run.js';
+import { RejectionError } from '../errors.js';
+import type { Floor } from './floor.js';
+import { canCatch, NodeFailure } from './node-failure.js';
+import type { Cursors, Run, RunEnd } from './run.js';
+import { stepThrough, type Next } from './step.js';
+
+/** How a block of nodes ended, short of a failure. */
+export type BlockEnd = 'done' | 'break' | 'complete';
 
 /** The earliest due node in the graph's order, so that a join runs once, after every branch that was taken. */
-function nextNode({ flow, state }: Run): CompiledNode | undefined {
+function earliest({ flow }: Run, cursors: readonly string[]): CompiledNode | undefined {
   let next: CompiledNode | undefined;
-  for (const cursor of state.cursors) {
+  for (const cursor of cursors) {
     const node = flow.nodes.get(cursor)!;
     if (!next || node.rank < next.rank) next = node;
   }
   return next;
 }
 
-function followEdges(run: Run, node: CompiledNode): string[] {
-  const cursors = run.state.cursors.filter((cursor) => cursor !== node.ref);
-  for (const { target, condition } of node.edges) {
-    if ((!condition || condition(run) === true) && !cursors.includes(target)) cursors.push(target);
-  }
-  return cursors;
+function moveOn(block: Cursors, { ref }: CompiledNode, next: Next): BlockEnd {
+  const cursors = block.cursors.filter((cursor) => cursor !== ref);
+  if (typeof next !== 'string') for (const target of next) if (!cursors.includes(target)) cursors.push(target);
+  block.cursors = cursors;
+  return typeof next === 'string' ? next : 'done';
 }
 
-/** Stores the node's result, lets its exception policy judge it, and gives the next cursors. */
-function conclude(run: Run, node: CompiledNode, step: Step, handled: Outcome): string[] {
-  let outcome = handled;
-  if (handled.kind === 'advance') {
-    const result = (run.state.context[node.ref] = handled.result ?? null);
-    if (handled.returns !== undefined) run.state.returned = handled.returns;
-    outcome = node.policy?.(run, result) ?? handled;
+async function runInTurn(run: Run, block: Cursors): Promise<BlockEnd> {
+  for (let node = earliest(run, block.cursors); node; node = earliest(run, block.cursors)) {
+    const next = stepThrough(run, node);
+    const end = moveOn(block, node, typeof next === 'object' && 'then' in next ? await next : next);
+    if (end !== 'done') return end;
   }
-  if (outcome.kind === 'fail') throw new HeadraceError(outcome.code, outcome.message);
-  if (outcome.warning) {
-    step.push('completed', outcome.warning);
-    run.host.warn(node.ref, outcome.warning);
-  }
-  return outcome.kind === 'complete' ? [] : followEdges(run, node);
+  return 'done';
 }
 
-/** Stays synchronous where the node does, which spares most nodes a promise. */
-function perform(run: Run, node: CompiledNode, step: Step): string[] | Promise<string[]> {
-  if (node.condition && node.condition(run) !== true) {
-    step.push('skipped');
-    run.state.context[node.ref] = null;
-    return followEdges(run, node);
-  }
-  const handled = node.handler(run);
-  return 'then' in handled
-    ? handled.then((outcome) => conclude(run, node, step, outcome))
-    : conclude(run, node, step, handled);
-}
-
-/** Runs from the state's cursors to the end. After a failure the cursors still hold the failed node. */
-export async function interpret(run: Run): Promise<RunEnd> {
-  const { state, host } = run;
-  for (;;) {
-    const node = nextNode(run);
-    if (!node) return { status: 'Completed' };
-    const started = performance.now();
-    const step: Step = [node.ref, 0];
-    state.trace.push(step);
+/** Starts each node that no other due node leads to. After a failure or an end, the calls under way finish and nothing new starts. */
+async function runSideBySide(run: Run, block: Cursors, floor: Floor): Promise<BlockEnd> {
+  const running = new Map<string, Promise<void>>();
+  const failures: NodeFailure[] = [];
+  let end: BlockEnd = 'done';
+  const goesOn = () => end === 'done' && failures.length === 0;
+  const isReady = (ref: string) =>
+    !running.has(ref) && !block.cursors.some((other) => run.flow.nodes.get(ref)!.follows(other));
+  const pass = async (node: CompiledNode) => {
     try {
-      const cursors =
-        host.isolate && node.hasEffects ? host.isolate(async () => perform(run, node, step)) : perform(run, node, step);
-      state.cursors = Array.isArray(cursors) ? cursors : await cursors;
-    } catch (thrown) {
-      const error = toHeadraceError(thrown);
-      step.splice(2, 2, 'failed', error.message);
-      return { status: 'Failed', error, node: node.ref };
-    } finally {
-      step[1] = Math.round((performance.now() - started) * 100) / 100;
+      const ended = goesOn() ? moveOn(block, node, await stepThrough(run, node)) : 'done';
+      if (end !== 'complete' && ended !== 'done') end = ended;
+    } catch (failure) {
+      failures.push(failure as NodeFailure);
     }
+    running.delete(node.ref);
+  };
+
+  for (;;) {
+    const node = goesOn() ? earliest(run, block.cursors.filter(isReady)) : undefined;
+    if (!node && running.size === 0) break;
+    if (!node) {
+      const branches = [...running.values()];
+      await floor.away(() => Promise.race(branches));
+    } else if (node.mayWait && block.cursors.length > 1)
+      running.set(
+        node.ref,
+        floor.branch(() => pass(node)),
+      );
+    else await pass(node);
   }
+  if (failures[0]) throw failures.find((failure) => !canCatch(run, failure)) ?? failures[0];
+  return end;
+}
+
+/** Runs a block from its cursors. Throws a NodeFailure, and the cursors then still hold the failed node. */
+export function runBlock(run: Run, block: Cursors): Promise<BlockEnd> {
+  const { floor } = run.strand;
+  return floor ? runSideBySide(run, block, floor) : runInTurn(run, block);
+}
+
+/** An error after a failed validation is most likely its consequence, so the problems are what is reported. */
+function endOf(run: Run, failure?: NodeFailure): RunEnd {
+  const { problems } = run.state;
+  if (problems?.length && (!failure || canCatch(run, failure))) {
+    const more =
+      failure?.error instanceof RejectionError
+        ? failure.error.problems
+        : failure?.error.code === 'FLOW_EXCEPTION'
+          ? [{ message: failure.message, node: failure.node }]
+          : [];
+    return { status: 'Failed', error: new RejectionError([...problems, ...more]), node: problems[0]!.node };
+  }
+  return failure ? { status: 'Failed', error: failure.error, node: failure.node } : { status: 'Completed' };
+}
+
+/** Runs a flow from its state to its end. */
+export function interpret(run: Run): Promise<RunEnd> {
+  return runBlock(run, run.state).then(
+    () => endOf(run),
+    (failure: NodeFailure) => endOf(run, failure),
+  );
 }

@@ -1,7 +1,8 @@
 import type { Value, ValueObject } from '@app/expression';
 import type { CompiledFlow } from '../compile/compiled-flow.js';
-import type { HeadraceError } from '../errors.js';
+import type { HeadraceError, Problem } from '../errors.js';
 import type { Statement, StatementResult } from '../query/statement.js';
+import type { Floor } from './floor.js';
 import type { Secrets } from './secrets.js';
 
 export type StepStatus = 'completed' | 'skipped' | 'failed';
@@ -9,29 +10,88 @@ export type StepStatus = 'completed' | 'skipped' | 'failed';
 /** A tuple, because every run stores one for each node. No status means completed. */
 export type Step = [node: string, ms: number, status?: StepStatus, message?: string];
 
+/** The nodes of one block that are due next. Branches that meet at a node become one cursor. */
+export type Cursors = { cursors: string[] };
+
+/** A loop or scope that is under way. It has cursors while its body runs. */
+export type Frame = Partial<Cursors> & { data: ValueObject };
+
 /** All that a run needs to go on in another process. Plain data. */
-export type RunState = {
-  /** The NodeContext. */
+export type RunState = Cursors & {
+  /** The NodeContext. Node keys are unique in a flow, so one object serves every level of nesting. */
   context: ValueObject;
-  /** The nodes that are due next. Branches that meet at a node become one cursor. */
-  cursors: string[];
+  /** By node. */
+  frames?: Record<string, Frame>;
   returned: Value;
   trace: Step[];
+  stage?: string;
+  /** Of all its loops together. */
+  turns?: number;
+  /** What a ValidationFlow has found so far. */
+  problems?: Problem[];
+};
+
+/** What a run remembers across attempts, even if it starts again from the top. Keyed by a node's place in the run. */
+export type CallLog = {
+  /** Idempotency keys are derived from it. */
+  seed: string;
+  /** Of call-outs that succeeded, which are not made again. */
+  results: ValueObject;
+  failures: Record<string, number>;
+  /** How long to wait before starting again, after a RETRY_LATER. */
+  retryInMs?: number;
 };
 
 export type RunEnd = { status: 'Completed' } | { status: 'Failed'; error: HeadraceError; node?: string };
 
+/** For a node that keeps something in Headrace's own tables. Cells are text. */
+export interface Sql {
+  query<Row extends (string | null)[] = (string | null)[]>(
+    text: string,
+    values?: (string | number | boolean | null)[],
+  ): Promise<Row[]>;
+}
+
 /** The world as a run sees it. The engine does no I/O of its own. */
 export interface RunHost {
   /** May wait to be merged with the same statement from other runs. */
-  execute(statement: Statement, values: Value[]): Promise<StatementResult>;
+  execute(statement: Statement, values: Value[], strand: Strand): Promise<StatementResult>;
+  /** Runs work in the run's own transaction. */
+  sql<T>(effect: 'reads' | 'writes', work: (sql: Sql) => Promise<T>): Promise<T>;
   /** Gives a sync child's result, `true` for an async child, and `null` if it is not started. */
-  startSubflow(trigger: string, params: ValueObject): Promise<Value>;
+  startSubflow(trigger: string, params: ValueObject, strand: Strand): Promise<Value>;
   /** The task leaves only if the run's transaction commits. */
   enqueueTask(node: string, handler: string, params: ValueObject): void;
   warn(node: string, message: string): void;
-  /** Present when finished nodes outlive a failure: runs one node so that its failure undoes only itself. */
-  readonly isolate?: <T>(node: () => Promise<T>) => Promise<T>;
+  /** If `work` throws, what it wrote and started is undone, and the run can go on. */
+  isolate<T>(work: () => Promise<T>, mayWait: boolean): Promise<T>;
+  /** Finished nodes outlive a failure, so each one that has effects is isolated. */
+  readonly keepsProgress: boolean;
+  /** The transaction or the attempt is lost, and no error edge or retry can help. */
+  readonly doomed: boolean;
+  /** The transaction must stay open while the run waits for the outside. */
+  readonly holdsLocks: boolean;
+  readonly calls: CallLog;
+  /** The run's id, once it has one. */
+  identify(): Promise<string>;
+  /** Gives the call's idempotency key, and a signal that is aborted if the run is cancelled. In a simulation, gives nothing. */
+  beginCall(
+    place: string,
+    timeoutMs: number,
+    description: ValueObject,
+  ): Promise<{ idempotencyKey: string; signal?: AbortSignal } | undefined>;
+  /** How a node can wait before it is tried again: in place, by the whole attempt ending for now, or not at all. */
+  backOff(ms: number): 'in-place' | 'later' | 'never';
+}
+
+/** Where in a run a node is. */
+export interface Strand {
+  /** Names the loop turns and subflow calls around it, in the same way on every attempt. */
+  readonly path: string;
+  /** Absent in a flow that never waits, whose branches simply run one after the other. */
+  readonly floor?: Floor;
+  /** Epoch milliseconds, from the timeouts of the node and of those around it. */
+  readonly deadline?: number;
 }
 
 export interface Run {
@@ -39,7 +99,16 @@ export interface Run {
   readonly state: RunState;
   readonly secrets: Secrets;
   readonly host: RunHost;
+  readonly strand: Strand;
 }
+
+export const onStrand = ({ flow, state, secrets, host, strand }: Run, change: Partial<Strand>): Run => ({
+  flow,
+  state,
+  secrets,
+  host,
+  strand: { ...strand, ...change },
+});
 
 export const initialState = (flow: CompiledFlow, context: ValueObject): RunState => ({
   context,

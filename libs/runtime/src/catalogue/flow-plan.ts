@@ -37,13 +37,14 @@ function reachableFlows(root: PublishedFlow, catalogue: Catalogue): PublishedFlo
 }
 
 const touchesNothing = ({ compiled: { effects } }: PublishedFlow): boolean =>
-  !effects.callsOut && effects.statements.length + effects.subflows.length === 0;
+  !effects.waits && effects.statements.length + effects.subflows.length === 0;
 
 /** What follows from knowing all that a flow reads and writes: which locks it needs, and whether its runs can share statements. */
 export class FlowPlan {
   readonly statements: readonly Statement[];
   readonly writes: boolean;
-  readonly callsOut: boolean;
+  /** Whether it calls out or backs off. */
+  readonly waits: boolean;
   /** Whether its writes can start other flows. */
   readonly feedsWatchers: boolean;
   /** Whether stepping many runs together gives the same result as running them one by one. */
@@ -60,12 +61,13 @@ export class FlowPlan {
   ) {
     const effects = reachableFlows(flow, catalogue).map(({ compiled }) => compiled.effects);
     this.statements = effects.flatMap(({ statements }) => statements);
-    this.callsOut = effects.some(({ callsOut }) => callsOut);
+    this.waits = effects.some(({ waits }) => waits);
     const writes = this.statements.filter(isWrite);
     for (const { kind, model } of writes) (kind === 'insert' ? this.inserted : this.changed).add(model.name);
     this.writes = writes.length > 0;
     this.feedsWatchers = writes.some(({ model }) => catalogue.captures(model.name));
-    this.batchable = !this.callsOut && this.statements.every((statement) => this.isIndependent(statement));
+    const alone = this.waits || effects.some(({ needsOwnConnection }) => needsOwnConnection);
+    this.batchable = !alone && this.statements.every((statement) => this.isIndependent(statement));
     for (const statement of this.statements) {
       const guard = this.guardOf(statement);
       if (guard) this.guards.set(statement, guard);
@@ -79,7 +81,7 @@ export class FlowPlan {
 
   /** How many runs may share one transaction of their own. Those that take locks one by one would deadlock in company. */
   get runsPerTransaction(): number {
-    if (this.keepsProgress || this.callsOut) return 1;
+    if (this.keepsProgress) return 1;
     return this.batchable ? BATCH_SIZE : this.guards.size > 0 ? 1 : SHARED_COMMIT_SIZE;
   }
 

@@ -1,58 +1,26 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isBusy, isOutage } from '@app/data';
-import { FlowError, HeadraceError, toHeadraceError, type ErrorCode } from '@app/engine';
+import { FlowError, HeadraceError, type ErrorCode } from '@app/engine';
 import { deserialize, fromJs, serialize, type Value } from '@app/expression';
 import { storeIdempotentReply, takeIdempotencyKey } from '@app/store';
-import { halves, wavesOf } from '../execution/batches.js';
-import type { Execution } from '../execution/execution.js';
+import type { FlowPlan } from '../catalogue/flow-plan.js';
+import { halves } from '../execution/batches.js';
 import { recordAfterRollback } from '../execution/journal.js';
-import { runRoots } from '../execution/root-runs.js';
 import { errorOf } from '../execution/run-record.js';
-import { forCaller, inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
+import { inTransaction, LOCK_WAIT_MS, retryWhileBusy } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
-import { startOfApiEvent, type ApiEvent } from './api-event.js';
+import type { ApiEvent } from './api-event.js';
+import { answerOf, attempt, attemptInSegments, type Call } from './call.js';
 import { Coalescer } from './coalescer.js';
 
 const MAX_BATCH = 500;
 const MAX_KEY_LENGTH = 255;
 
-/** One event on its way, and how its latest attempt ended. */
-interface Call {
-  readonly event: ApiEvent;
-  execution?: Execution;
-  refusal?: HeadraceError;
-}
-
 interface WaitingCall extends Call {
   resolve: (result: Value) => void;
   reject: (error: unknown) => void;
-}
-
-/** A sync flow's result, or `true` for an async flow that is queued. */
-function answerOf({ execution, refusal }: Call): Value {
-  const error = refusal ?? execution?.error;
-  if (error) throw error;
-  return execution ? execution.state.returned : true;
-}
-
-/** All the calls name the same trigger. */
-async function attempt(unit: UnitOfWork, calls: readonly Call[]): Promise<void> {
-  const executions: Execution[] = [];
-  for (const call of calls) {
-    call.execution = call.refusal = undefined;
-    try {
-      const start = startOfApiEvent(unit, call.event);
-      if (start.flow.compiled.sync) executions.push((call.execution = unit.prepare(start)));
-      else unit.journal.enqueue(start);
-    } catch (error) {
-      call.refusal = toHeadraceError(error);
-    }
-  }
-  if (!executions[0]) return;
-  const plan = unit.catalogue.planOf(executions[0].start.flow);
-  for (const wave of wavesOf(executions)) await runRoots(unit, plan, wave);
-  for (const execution of executions) if (execution.error) unit.journal.record(execution);
 }
 
 interface StoredReply {
@@ -77,7 +45,7 @@ async function attemptOnce(unit: UnitOfWork, call: Call, key: string): Promise<(
   await attempt(unit, [call]);
   const { execution, refusal } = call;
   if (refusal) throw refusal;
-  if (execution?.error && !(execution.isolate && (execution.wrote || execution.isCause))) throw execution.error;
+  if (execution?.error && !(execution.keepsProgress && (execution.wrote || execution.isCause))) throw execution.error;
   const reply = execution?.error
     ? { result: null, error: errorOf(execution) }
     : { result: answerOf(call), error: null };
@@ -92,8 +60,10 @@ export class ApiEvents {
   constructor(private readonly services: Services) {}
 
   fire(event: ApiEvent, idempotencyKey?: string): Promise<Value> {
-    if (idempotencyKey !== undefined || !this.batches(event.triggerId))
-      return this.fireAlone({ event }, idempotencyKey);
+    const plan = this.guessPlan(event);
+    const batches = plan && (!plan.flow.compiled.sync || (plan.batchable && !plan.keepsProgress));
+    if (idempotencyKey !== undefined || !batches)
+      return this.fireAlone({ event, seed: idempotencyKey }, idempotencyKey);
     let coalescer = this.coalescers.get(event.triggerId);
     if (!coalescer)
       this.coalescers.set(event.triggerId, (coalescer = new Coalescer(MAX_BATCH, (calls) => this.fireTogether(calls))));
@@ -101,11 +71,10 @@ export class ApiEvents {
   }
 
   /** Only a guess from the cached catalogue. The transaction itself goes by the current one. */
-  private batches(triggerId: string): boolean {
+  private guessPlan({ triggerId }: ApiEvent): FlowPlan | undefined {
     const catalogue = this.services.catalogues.current;
     const flow = catalogue.triggers.get(triggerId)?.flow;
-    if (!flow) return false;
-    return !flow.compiled.sync || (catalogue.planOf(flow).batchable && !catalogue.planOf(flow).keepsProgress);
+    return flow && catalogue.planOf(flow);
   }
 
   private async fireTogether(calls: WaitingCall[]): Promise<void> {
@@ -131,12 +100,16 @@ export class ApiEvents {
       throw new HeadraceError('BAD_REQUEST', `An idempotency key has 1 to ${MAX_KEY_LENGTH} characters`);
     }
     let answer = () => answerOf(call);
-    try {
-      await forCaller(this.services, async (unit) => {
+    const inOneTransaction = () =>
+      inTransaction(this.services, { lockWaitMs: LOCK_WAIT_MS.caller }, async (unit) => {
         call.execution = undefined;
         if (key === undefined) await attempt(unit, [call]);
         else answer = await attemptOnce(unit, call, key);
       });
+    // An idempotency key is held by a transaction, so a call that has one keeps its transaction open throughout.
+    const segmented = key === undefined && this.guessPlan(call.event)?.waits !== false;
+    try {
+      await this.withBackOff(call, segmented ? () => attemptInSegments(this.services, call) : inOneTransaction);
     } catch (error) {
       const { execution } = call;
       if (!execution || isOutage(error)) throw error;
@@ -148,5 +121,17 @@ export class ApiEvents {
       throw execution.error!;
     }
     return answer();
+  }
+
+  /** A node that asks for another attempt later gets it after a pause outside any transaction. */
+  private async withBackOff(call: Call, once: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await retryWhileBusy(once);
+      } catch (error) {
+        if (!(error instanceof HeadraceError) || error.code !== 'RETRY_LATER') throw error;
+        await sleep(call.calls?.retryInMs);
+      }
+    }
   }
 }

@@ -107,7 +107,7 @@ export class Simulator {
     const simulation = (unit.simulation = new Simulation());
     try {
       await unit.savepoint(async () => {
-        await runRoots(unit, plan, [execution], !(request.rollbackOnFail ?? !plan.keepsProgress));
+        await runRoots(unit, plan, [execution], { keepsProgress: !(request.rollbackOnFail ?? !plan.keepsProgress) });
         // Deferred constraints would otherwise be checked only by a commit.
         await unit.connection.query('SET CONSTRAINTS ALL IMMEDIATE');
       });
@@ -123,6 +123,7 @@ export class Simulator {
       trace: detailedTrace(execution),
       writes: simulation.writes,
       queued: simulation.queued,
+      calls: simulation.calls,
       committed: request.commit === true,
     };
   }

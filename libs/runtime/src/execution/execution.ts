@@ -1,7 +1,10 @@
+import { hash } from 'node:crypto';
 import { assertWithinWriteLimit, type ExecutionResult } from '@app/data';
 import {
   createContext,
   FlowError,
+  FlowRejectedError,
+  RejectionError,
   HeadraceError,
   initialState,
   interpret,
@@ -11,33 +14,29 @@ import {
   sensitiveSlotsOf,
   simpleKeyOf,
   toHeadraceError,
+  type CallLog,
   type Clock,
   type CompiledFlow,
   type Run,
   type RunHost,
   type RunState,
+  type Sql,
   type Statement,
   type StatementResult,
+  type Strand,
   type WriteStatement,
 } from '@app/engine';
 import { toText, type Value, type ValueObject } from '@app/expression';
 import type { Catalogue } from '../catalogue/catalogue.js';
-import type { PlannedStatement } from '../catalogue/flow-plan.js';
+import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
+import type { Services } from '../services.js';
 import { TracedWork } from '../tracing.js';
 import type { Cause, FlowStart, Origin, QueuedTask } from './flow-start.js';
-import { keysIn, type Gateway } from './gateway.js';
+import { keysIn } from './gateway.js';
 import { concurrencyKeyOf } from './held-back.js';
+import type { Seat } from './seat.js';
 import { passesCondition, typedParams } from './trigger-input.js';
 import type { UnitOfWork } from './unit-of-work.js';
-
-/** A run's place in a batch. Its sync subflows share it. */
-export interface Seat {
-  readonly unit: UnitOfWork;
-  readonly gateway: Gateway;
-  readonly number: number;
-  wrote: boolean;
-  subflows: number;
-}
 
 /** One attempt at one run, and the engine's host while it lasts. */
 export class Execution implements Run, RunHost {
@@ -51,7 +50,7 @@ export class Execution implements Run, RunHost {
   attempts: number;
   error?: FlowError;
   failedNode?: string;
-  isolate?: RunHost['isolate'];
+  strand!: Strand;
   /** These take effect only if the run, or the node that made them, succeeds. */
   children: Execution[] = [];
   subflowStarts: FlowStart[] = [];
@@ -62,7 +61,8 @@ export class Execution implements Run, RunHost {
 
   constructor(
     readonly start: FlowStart,
-    private readonly catalogue: Catalogue,
+    private readonly services: Services,
+    readonly catalogue: Catalogue,
     private readonly clock: Clock,
     private readonly parent?: Execution,
   ) {
@@ -84,6 +84,34 @@ export class Execution implements Run, RunHost {
     return this.seat?.wrote === true;
   }
 
+  get keepsProgress(): boolean {
+    return !this.parent && this.seat?.ownership?.keepsProgress === true;
+  }
+
+  get doomed(): boolean {
+    return this.seat.failure !== undefined;
+  }
+
+  get holdsLocks(): boolean {
+    return this.seat.holdsLocks;
+  }
+
+  get calls(): CallLog {
+    return this.seat.calls;
+  }
+
+  /** The next attempt at the same run, from a state that this one has committed. */
+  resumed(state: RunState): Execution {
+    const next = new Execution(
+      { ...this.start, state, secrets: this.secrets.within(state.context) },
+      this.services,
+      this.catalogue,
+      this.clock,
+    );
+    next.asCause.runId = this.asCause.runId;
+    return next;
+  }
+
   /** Whether anything refers to this run, which then needs its id before it is stored. */
   get isCause(): boolean {
     return this.origin !== undefined;
@@ -96,8 +124,9 @@ export class Execution implements Run, RunHost {
   }
 
   /** Never throws: a failure is left in `error`. */
-  async run(seat: Seat): Promise<void> {
+  async run(seat: Seat, planOrStrand: FlowPlan | Strand): Promise<void> {
     this.seat = seat;
+    this.strand = 'path' in planOrStrand ? planOrStrand : seat.strand(planOrStrand.waits);
     const { flow, trace, failure, event } = this.start;
     this.span = trace && new TracedWork(`flow ${flow.name}`, trace, { attributes: { 'headrace.run.id': event?.id } });
     const obstacle = failure ?? flow.breakage ?? this.chainTooDeep() ?? this.failedKey();
@@ -115,23 +144,89 @@ export class Execution implements Run, RunHost {
     const options = this.secrets.isEmpty && error.cause ? { cause: error.cause } : undefined;
     this.failedNode = node;
     this.error = FlowError.of(error.code, this.secrets.redactText(error.message), place, options);
+    this.error.details = error.details;
+    if (this.error instanceof FlowRejectedError) {
+      const { problems = [{ message: error.message, node }] } = error as Partial<RejectionError>;
+      this.error.problems = problems.map((problem) => ({
+        flow: flow.name,
+        model,
+        rowId,
+        ...problem,
+        message: this.secrets.redactText(problem.message),
+      }));
+    }
   }
 
-  execute(statement: Statement, values: Value[]): Promise<StatementResult> {
-    const { gateway, number, unit } = this.seat;
+  execute(statement: Statement, values: Value[], strand: Strand): Promise<StatementResult> {
+    const { seat } = this;
+    const venue = seat.ready;
+    if (!venue) return seat.enter().then(() => this.execute(statement, values, strand));
+    const { gateway, unit } = venue;
     const planned = gateway.plan.statement(statement);
     if (planned.guard) unit.assertLocksAreSound(this.start.flow);
+    seat.locked ||= planned.guard !== undefined;
     if (isWrite(statement)) this.assertMayWrite(statement);
     if (statement.model.sensitiveFields.length > 0)
       for (const slot of sensitiveSlotsOf(statement)) this.secrets.add(values[slot]!);
-    return gateway.request(number, planned, values).then((result) => {
+    const request =
+      strand.deadline === undefined
+        ? gateway.request(seat.number, planned, values)
+        : gateway.requestUntil(strand.deadline, planned, values);
+    return request.then((result) => {
       for (const row of result.rows) this.secrets.addRow(statement.model, row);
-      if (isWrite(statement) && result.count > 0) this.noteWrite(statement, planned, values, result);
+      if (isWrite(statement) && result.count > 0) this.noteWrite(unit, statement, planned, values, result);
       return result;
     });
   }
 
-  async startSubflow(name: string, given: ValueObject): Promise<Value> {
+  async sql<T>(effect: 'reads' | 'writes', work: (sql: Sql) => Promise<T>): Promise<T> {
+    const { gateway } = await this.seat.enter();
+    this.seat.wrote ||= effect === 'writes';
+    return gateway.direct(work);
+  }
+
+  async identify(): Promise<string> {
+    if (this.asCause.runId === undefined) await (await this.seat.enter()).unit.journal.identify([this.asCause]);
+    return this.asCause.runId!;
+  }
+
+  isolate<T>(work: () => Promise<T>, mayWait: boolean): Promise<T> {
+    return this.seat.isolate(this, work, mayWait);
+  }
+
+  /** Gives a function that drops what the run sets off from now on, but for the failed children that explain why. */
+  markConsequences(): () => void {
+    const [children, subflowStarts, tasks] = [this.children.length, this.subflowStarts.length, this.tasks.length];
+    return () => {
+      this.children.push(...this.children.splice(children).filter(({ error }) => error));
+      this.subflowStarts.length = subflowStarts;
+      this.tasks.length = tasks;
+    };
+  }
+
+  async beginCall(place: string, timeoutMs: number, description: ValueObject): ReturnType<RunHost['beginCall']> {
+    const { seat } = this;
+    if (seat.failure) throw seat.failure;
+    const venue = seat.holdsLocks ? await seat.enter() : undefined;
+    if (venue?.unit.simulation) return venue.unit.simulation.noteCall(this, description);
+    // The server must not take the silence of a long call for a frozen process.
+    await venue?.gateway.direct((connection) =>
+      connection.query(
+        "SELECT set_config(name, (setting::int8 + $1)::text, true) FROM pg_settings WHERE name = 'idle_in_transaction_session_timeout' AND setting::int8 BETWEEN 1 AND 2 * $1",
+        [timeoutMs],
+      ),
+    );
+    return {
+      idempotencyKey: hash('sha256', `${seat.calls.seed} ${place}`, 'hex').slice(0, 32),
+      signal: seat.ownership?.segments?.signal,
+    };
+  }
+
+  backOff(ms: number): ReturnType<RunHost['backOff']> {
+    return this.seat.backOff(ms);
+  }
+
+  async startSubflow(name: string, given: ValueObject, strand: Strand): Promise<Value> {
     const { flow, trigger, active } = this.catalogue.triggerNamed(name);
     if (!active) return null;
     const params = typedParams(trigger, given);
@@ -144,9 +239,9 @@ export class Execution implements Run, RunHost {
       this.subflowStarts.push({ ...start, secrets: this.secrets.within(params) });
       return true;
     }
-    const child = new Execution(start, this.catalogue, this.clock, this);
+    const child = new Execution(start, this.services, this.catalogue, this.clock, this);
     this.children.push(child);
-    await child.run(this.seat);
+    await child.run(this.seat, strand);
     if (child.error) throw child.error;
     return child.state.returned;
   }
@@ -158,7 +253,7 @@ export class Execution implements Run, RunHost {
 
   warn(node: string, message: string): void {
     const { flow, rowId } = this.start;
-    this.seat.unit.services.logger.warn({ flow: flow.name, node, rowId }, this.secrets.redactText(message));
+    this.services.logger.warn({ flow: flow.name, node, rowId }, this.secrets.redactText(message));
   }
 
   private failedKey(): HeadraceError | undefined {
@@ -187,13 +282,13 @@ export class Execution implements Run, RunHost {
   }
 
   private noteWrite(
+    unit: UnitOfWork,
     statement: WriteStatement,
     { keySlot, watched }: PlannedStatement,
     values: Value[],
     result: ExecutionResult,
   ): void {
     const { model } = statement;
-    const { unit } = this.seat;
     this.seat.wrote = true;
     assertWithinWriteLimit(model, result.count);
     if (!result.passesCheck)

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Actor, CompiledTrigger, EventData, HeadraceError, RunState, SecretsData } from '@app/engine';
+import type { Actor, CallLog, CompiledTrigger, EventData, HeadraceError, RunState, SecretsData } from '@app/engine';
 import { deserialize, fromJs, serialize, type ValueObject } from '@app/expression';
 import { queueOf, type NewEvent, type StoredEvent } from '@app/store';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
@@ -39,6 +39,7 @@ export interface FlowStart extends EventData, Origin {
   readonly late?: boolean;
   /** Where an earlier attempt stopped. */
   readonly state?: RunState;
+  readonly calls?: CallLog;
   /** The run cannot begin, and is recorded as failed for this reason. */
   readonly failure?: HeadraceError;
   /** The outbox event that it came from. */
@@ -53,7 +54,10 @@ export interface QueuedTask {
 
 /** This is a stored format: later releases must read it. */
 type Payload = Partial<
-  Pick<FlowStart, 'params' | 'previous' | 'actor' | 'causes' | 'secrets' | 'late' | 'state' | 'scrubbed' | 'trace'>
+  Pick<
+    FlowStart,
+    'params' | 'previous' | 'actor' | 'causes' | 'secrets' | 'late' | 'state' | 'scrubbed' | 'trace' | 'calls'
+  >
 >;
 
 export function encodePayload({
@@ -66,6 +70,7 @@ export function encodePayload({
   state,
   scrubbed,
   trace,
+  calls,
 }: Payload): string {
   const payload: ValueObject = { params: params ?? {} };
   if (previous) payload.previous = previous;
@@ -76,6 +81,7 @@ export function encodePayload({
   if (late) payload.late = true;
   if (scrubbed) payload.scrubbed = true;
   if (state) payload.state = fromJs(state);
+  if (calls) payload.calls = fromJs(calls);
   return serialize(payload);
 }
 
@@ -117,6 +123,7 @@ export function startOfEvent(event: StoredEvent, flow: PublishedFlow): FlowStart
     state,
     scrubbed,
     trace,
+    calls,
   } = deserialize(event.payload) as Payload;
   const { sourceModel: modelName, rowId, orderKey } = event;
   const trigger = flow.compiled.triggers.find(({ id }) => id === event.triggerId);
@@ -133,6 +140,7 @@ export function startOfEvent(event: StoredEvent, flow: PublishedFlow): FlowStart
     state,
     scrubbed,
     trace,
+    calls,
     modelName,
     rowId,
     orderKey,

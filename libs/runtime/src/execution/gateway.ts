@@ -1,8 +1,10 @@
-import { bucketOf, lockPredicate, type Connection, type ExecutionResult } from '@app/data';
-import { append, equalitiesOf, type Statement } from '@app/engine';
+import { bucketOf, DatabaseError, lockPredicate, type Connection, type ExecutionResult } from '@app/data';
+import { append, equalitiesOf, timedOut, type Statement } from '@app/engine';
 import { toText, type Value } from '@app/expression';
 import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
 import { Turns } from './turns.js';
+
+const QUERY_CANCELED = '57014';
 
 interface Request {
   values: Value[];
@@ -43,6 +45,34 @@ export class Gateway {
       return turn ? turn.then(() => this.enqueue(planned, values)) : this.enqueue(planned, values);
     } catch (conflict) {
       return Promise.reject((this.failure ??= conflict as Error));
+    }
+  }
+
+  /** For a run that has the connection to itself: the server ends the statement at the deadline, also if it waits for a lock. */
+  async requestUntil(deadline: number, planned: PlannedStatement, values: Value[]): Promise<ExecutionResult> {
+    const set = "set_config('statement_timeout', $1, true), set_config('lock_timeout', $2, true)";
+    const [before] = await this.direct((connection) =>
+      connection.query(
+        `SELECT s.*, ${set} FROM (SELECT current_setting('statement_timeout'), current_setting('lock_timeout') OFFSET 0) s`,
+        [Math.max(1, deadline - Date.now()), 0],
+      ),
+    );
+    try {
+      const result = await this.enqueue(planned, values);
+      await this.direct((connection) => connection.query(`SELECT ${set}`, before!.slice(0, 2)));
+      return result;
+    } catch (error) {
+      throw error instanceof DatabaseError && error.sqlState === QUERY_CANCELED ? (this.failure = timedOut()) : error;
+    }
+  }
+
+  /** Statements of a node's own, for a run that has the connection to itself. */
+  async direct<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    try {
+      return await work(this.connection);
+    } catch (error) {
+      if (error instanceof DatabaseError) this.failure ??= error;
+      throw error;
     }
   }
 

@@ -4,7 +4,7 @@ import { drawRunIds, insertEvents, insertMessages, insertRuns, type NewMessage }
 import type { PublishedFlow } from '../catalogue/published-flow.js';
 import type { Services } from '../services.js';
 import type { Execution } from './execution.js';
-import { eventOfStart, eventOfTask, type FlowStart, type QueuedTask } from './flow-start.js';
+import { eventOfStart, eventOfTask, type Cause, type FlowStart, type QueuedTask } from './flow-start.js';
 import { heldBack } from './held-back.js';
 import { isOnlyCounted, needsDetail, recordOf } from './run-record.js';
 
@@ -69,17 +69,24 @@ export class Journal {
     for (const task of execution.tasks.splice(0)) this.enqueueTask(task);
   }
 
-  async identify(executions: readonly Execution[]): Promise<void> {
-    const unnamed = executions.filter(({ asCause }) => asCause.runId === undefined);
+  async identify(runs: readonly Cause[]): Promise<void> {
+    const unnamed = [...new Set(runs)].filter(({ runId }) => runId === undefined);
     if (unnamed.length === 0) return;
     const ids = await drawRunIds(this.connection, unnamed.length);
-    unnamed.forEach(({ asCause }, index) => (asCause.runId = ids[index]));
+    unnamed.forEach((run, index) => (run.runId = ids[index]));
   }
 
-  async flush(): Promise<void> {
+  /** `causesRemain` is false after a rollback, when the runs that led to these will never be stored. */
+  async flush(causesRemain = true): Promise<void> {
     const { runs, starts, tasks, messages, connection } = this;
     this.discard();
-    if (runs.some((run) => run.isCause || needsDetail(run))) await this.identify(runs);
+    const causes = causesRemain
+      ? [...runs.map(({ start }) => start), ...starts, ...tasks.map(({ start }) => start)].flatMap(
+          (start) => start.causes,
+        )
+      : [];
+    if (causes.length > 0 || runs.some((run) => run.isCause || needsDetail(run)))
+      await this.identify([...causes, ...runs.map(({ asCause }) => asCause)]);
     if (runs.length > 0) await insertRuns(connection, runs.map(recordOf));
     const clock = starts.length > 0 ? clockAt(Date.now()) : undefined;
     const events = [
@@ -116,7 +123,7 @@ export async function recordAfterRollback(
   const journal = new Journal(services, connection);
   journal.record(failed);
   try {
-    await journal.flush();
+    await journal.flush(false);
     journal.announce();
   } catch (error) {
     services.logger.error(

@@ -1,13 +1,13 @@
 import { isBusy, isOutage } from '@app/data';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { Execution } from './execution.js';
-import type { Gateway } from './gateway.js';
+import type { Ownership } from './seat.js';
 import { settle } from './settle.js';
 import { BatchConflict } from './turns.js';
 import type { UnitOfWork } from './unit-of-work.js';
 
 /** A run that Headrace's own transaction was opened for. Flows that its writes fire can still make it fail. */
-async function settleFor(unit: UnitOfWork, execution: Execution): Promise<void> {
+export async function settleFor(unit: UnitOfWork, execution: Execution): Promise<void> {
   if (!unit.connection.dirty) return;
   try {
     await settle(unit, execution.consequence());
@@ -18,23 +18,25 @@ async function settleFor(unit: UnitOfWork, execution: Execution): Promise<void> 
   }
 }
 
-/** Gives each node a savepoint, with the flows that it fires inside, so that a failure undoes that node alone. */
-async function keepFinishedNodes(unit: UnitOfWork, execution: Execution, gateway: Gateway): Promise<void> {
-  await unit.journal.identify([execution]);
-  execution.isolate = async (node) => {
-    try {
-      return await unit.savepoint(async () => {
-        const result = await node();
-        await settleFor(unit, execution);
-        unit.journal.keepConsequences(execution);
-        return result;
-      });
-    } catch (error) {
-      // A lock wait is nobody's fault: the whole attempt is repeated.
-      gateway.failure = isBusy(error) || isOutage(error) ? (error as Error) : undefined;
-      throw error;
-    }
-  };
+export type RootOptions = Pick<Ownership, 'keepsProgress' | 'longestBackOffMs'>;
+
+/** Whether the transaction may commit although the run has failed. A lock wait is nobody's fault, so the whole attempt is repeated. */
+export const leavesProgress = ({ error }: Execution, { keepsProgress }: RootOptions): boolean =>
+  keepsProgress && !isBusy(error) && !isOutage(error);
+
+/** Records the runs that completed, keeps what the finished nodes of the others have set off, and lets the flows see their writes. */
+export async function concludeRoots(
+  unit: UnitOfWork,
+  executions: readonly Execution[],
+  { keepsProgress }: RootOptions,
+): Promise<void> {
+  const first = executions[0]!;
+  if (unit.connection.dirty) first.consequence();
+  for (const execution of executions) {
+    if (!execution.error) unit.journal.record(execution);
+    else if (keepsProgress) unit.journal.keepConsequences(execution);
+  }
+  await settleFor(unit, first);
 }
 
 /**
@@ -45,25 +47,24 @@ export async function runRoots(
   unit: UnitOfWork,
   plan: FlowPlan,
   executions: readonly Execution[],
-  keepsProgress = plan.keepsProgress,
+  given: Partial<RootOptions> = {},
 ): Promise<void> {
   const [first] = executions;
   if (!first) return;
-  if (executions.length > 1 && (!plan.batchable || keepsProgress)) {
-    for (const execution of executions) await runRoots(unit, plan, [execution], keepsProgress);
+  const options = { keepsProgress: plan.keepsProgress, longestBackOffMs: 0, ...given };
+  if (executions.length > 1 && (!plan.batchable || options.keepsProgress)) {
+    for (const execution of executions) await runRoots(unit, plan, [execution], options);
     return;
   }
   const gateway = unit.gatewayFor(plan, executions.length, true);
-  if (keepsProgress) await keepFinishedNodes(unit, first, gateway);
-  await unit.runTogether(executions, gateway);
+  await unit.runTogether(executions, gateway, { ...options, settle: () => settleFor(unit, first) });
 
   if (gateway.failure) throw gateway.failure;
-  const spoilt = keepsProgress ? undefined : executions.find(({ error, wrote }) => error && wrote);
+  const spoilt = executions.find(
+    (execution) => execution.error && (execution.wrote || options.keepsProgress) && !leavesProgress(execution, options),
+  );
   if (spoilt) throw spoilt.error!;
   // A flow was published meanwhile on a model that these runs wrote, and its events would not know their authors.
   if (executions.length > 1 && unit.connection.dirty && !plan.feedsWatchers) throw new BatchConflict();
-
-  if (unit.connection.dirty) first.consequence();
-  for (const execution of executions) if (!execution.error) unit.journal.record(execution);
-  await settleFor(unit, first);
+  await concludeRoots(unit, executions, options);
 }

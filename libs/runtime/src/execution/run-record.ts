@@ -1,4 +1,4 @@
-import { isRejection, type Step } from '@app/engine';
+import { FlowRejectedError, isRejection, type Step } from '@app/engine';
 import { fromJs, getPath, isObject, setOwn, stringifyJson, type Value, type ValueObject } from '@app/expression';
 import type { RunRecord } from '@app/store';
 import { traceIdOf } from '../tracing.js';
@@ -22,6 +22,10 @@ function redactedTrace({ state: { trace }, secrets }: Execution): Step[] {
   return trace.map((step) => (step[3] === undefined ? step : [step[0], step[1], step[2], secrets.redactText(step[3])]));
 }
 
+/** A loop's variable, and `Error`, are kept under their node's key and a colon. */
+const nameOf = ([root = '', ...rest]: readonly string[]): string =>
+  [root.replace(/^.*:error$/, 'Error').replace(/^.*:/, ''), ...rest].join('.');
+
 /** Each step with the variables that its node read and the result that it gave. */
 export function detailedTrace(execution: Execution): ValueObject[] {
   const { flow, state, secrets } = execution;
@@ -29,7 +33,7 @@ export function detailedTrace(execution: Execution): ValueObject[] {
   return redactedTrace(execution).map((step) => {
     const node = flow.nodes.get(step[0])!;
     const input: ValueObject = {};
-    for (const path of node.inputs) setOwn(input, path.join('.'), shown(path));
+    for (const path of node.inputs) setOwn(input, nameOf(path), shown(path));
     return {
       ...expandStep(step),
       nodeType: node.type,
@@ -48,7 +52,10 @@ function eventMessage({ start: { params, previous, modelName, rowId }, secrets }
 }
 
 export function errorOf({ error }: Execution): Value {
-  return error ? fromJs({ code: error.code, message: error.message, flow: error.flow, node: error.node }) : null;
+  if (!error) return null;
+  const { code, message, flow, node } = error;
+  const problems = error instanceof FlowRejectedError && error.problems.length > 1 ? error.problems : undefined;
+  return fromJs({ code, message, flow, node, problems });
 }
 
 export const needsDetail = ({ error, flow }: Execution): boolean => error !== undefined || flow.document.debugMode;
@@ -73,6 +80,7 @@ export function recordOf(execution: Execution): RunRecord {
     modelName: start.modelName,
     rowId: start.rowId,
     status: error ? 'Failed' : 'Completed',
+    stage: state.stage,
     failedNodeId: failedNode === undefined ? event?.nodeId : flow.compiled.nodes.get(failedNode)?.id,
     violation: start.late === true && error !== undefined && isRejection(error.code),
     attempts: execution.attempts,

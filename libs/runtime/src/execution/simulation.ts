@@ -9,6 +9,8 @@ const OPERATIONS = { insert: 'create', update: 'update', delete: 'delete' };
 export class Simulation {
   readonly writes: ValueObject[] = [];
   readonly queued: ValueObject[] = [];
+  /** The calls to the outside that were left out. */
+  readonly calls: ValueObject[] = [];
 
   noteWrite(
     { start, secrets }: Execution,
@@ -29,6 +31,10 @@ export class Simulation {
       ids,
       values: secrets.redact(result.rows[0] ?? Object.fromEntries(assigned)),
     });
+  }
+
+  noteCall({ start, secrets }: Execution, description: ValueObject): undefined {
+    this.calls.push({ flow: start.flow.name, ...(secrets.redact(description) as ValueObject) });
   }
 
   noteQueued(work: FlowStart | QueuedTask): void {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isBusy, isOutage } from '@app/data';
+import { isBusy, isOutage, type Loan } from '@app/data';
 import { READ_REVISION } from '@app/store';
 import type { Services } from '../services.js';
 import { originOf, type Origin } from './flow-start.js';
@@ -24,33 +24,69 @@ export interface TransactionOptions {
   writer?: Origin;
 }
 
-/** One transaction on Headrace's own pool, on the catalogue of the moment, with the flows that its writes fire. */
-export function inTransaction<T>(
+/** A transaction on Headrace's own pool, on the catalogue of the moment. It ends by `commit`, or else by `abandon`. */
+export class OpenTransaction {
+  private constructor(
+    readonly unit: UnitOfWork,
+    private readonly loan: Loan,
+    private readonly writer: Origin,
+  ) {}
+
+  static async begin(
+    services: Services,
+    { lockWaitMs, writer = originOf() }: TransactionOptions,
+  ): Promise<OpenTransaction> {
+    const loan = await services.database.borrow();
+    const { connection } = loan;
+    try {
+      const [row] = await connection.query(
+        `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL headrace.hooked = on; SET LOCAL lock_timeout = ${lockWaitMs};
+         SET LOCAL idle_in_transaction_session_timeout = ${SILENT_PROCESS_MS}; ${READ_REVISION}`,
+      );
+      const unit = new UnitOfWork(services, connection, await services.catalogues.at(Number(row![0]), connection));
+      return new OpenTransaction(unit, loan, writer);
+    } catch (error) {
+      await loan.giveBackAfter(error);
+      throw error;
+    }
+  }
+
+  /** With the flows that its writes fire. */
+  async commit(): Promise<void> {
+    const { unit } = this;
+    await settle(unit, this.writer);
+    await unit.journal.flush();
+    await unit.connection.commit();
+    this.loan.giveBack();
+    unit.journal.announce();
+  }
+
+  async abandon(error: unknown): Promise<void> {
+    const { veto, connection, services } = this.unit;
+    if (veto && !isBusy(error) && !isOutage(error)) {
+      await connection.query('ROLLBACK').then(
+        () => recordAfterRollback(services, connection, veto),
+        () => undefined,
+      );
+    }
+    await this.loan.giveBackAfter(error);
+  }
+}
+
+export async function inTransaction<T>(
   services: Services,
   options: TransactionOptions,
   work: (unit: UnitOfWork) => Promise<T>,
 ): Promise<T> {
-  return services.database.withConnection(async (connection) => {
-    const [row] = await connection.query(
-      `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL headrace.hooked = on; SET LOCAL lock_timeout = ${options.lockWaitMs};
-       SET LOCAL idle_in_transaction_session_timeout = ${SILENT_PROCESS_MS}; ${READ_REVISION}`,
-    );
-    const unit = new UnitOfWork(services, connection, await services.catalogues.at(Number(row![0]), connection));
-    try {
-      const result = await work(unit);
-      await settle(unit, options.writer ?? originOf());
-      await unit.journal.flush();
-      await connection.commit();
-      unit.journal.announce();
-      return result;
-    } catch (error) {
-      if (unit.veto && !isBusy(error) && !isOutage(error)) {
-        await connection.query('ROLLBACK');
-        await recordAfterRollback(services, connection, unit.veto);
-      }
-      throw error;
-    }
-  });
+  const transaction = await OpenTransaction.begin(services, options);
+  try {
+    const result = await work(transaction.unit);
+    await transaction.commit();
+    return result;
+  } catch (error) {
+    await transaction.abandon(error);
+    throw error;
+  }
 }
 
 /** Repeats an attempt that lost a deadlock or gave up on a lock, for as long as a caller would wait for one. */

@@ -9,6 +9,7 @@ import { Execution } from './execution.js';
 import type { FlowStart } from './flow-start.js';
 import { Gateway } from './gateway.js';
 import { Journal } from './journal.js';
+import { Seat, type Ownership } from './seat.js';
 import type { Simulation } from './simulation.js';
 
 /** What Headrace knows of one open transaction, its own or the application's. */
@@ -30,7 +31,7 @@ export class UnitOfWork {
   }
 
   prepare(start: FlowStart): Execution {
-    return new Execution(start, this.catalogue, this.clock);
+    return new Execution(start, this.services, this.catalogue, this.clock);
   }
 
   /** Puts a run into the outbox. One that cannot begin is recorded as failed, and is no reason to refuse what caused it. */
@@ -48,11 +49,15 @@ export class UnitOfWork {
   }
 
   /** Steps runs of one flow together. If the gateway ends with a failure, all that they wrote must be undone. */
-  async runTogether(executions: readonly Execution[], gateway: Gateway): Promise<void> {
+  async runTogether(executions: readonly Execution[], gateway: Gateway, ownership?: Ownership): Promise<void> {
+    const venue = { unit: this, gateway };
     await Promise.all(
-      executions.map((execution, number) =>
-        execution.run({ unit: this, gateway, number, wrote: false, subflows: 0 }).then(() => gateway.finish(number)),
-      ),
+      executions.map(async (execution, number) => {
+        const seat = new Seat(venue, number, execution.start.calls, ownership);
+        await execution.run(seat, gateway.plan);
+        gateway.failure ??= seat.doom;
+        gateway.finish(number);
+      }),
     );
   }
 
@@ -60,19 +65,31 @@ export class UnitOfWork {
     return new Gateway(this.connection, plan, size, separateChanges);
   }
 
-  /** If `work` throws, its writes and whatever it gave to the journal are undone, and the transaction goes on. */
-  async savepoint<T>(work: () => Promise<T>): Promise<T> {
+  /** Gives the way to undo all that follows, what the journal is given included. Savepoints end in the reverse of their order. */
+  async openSavepoint(): Promise<() => Promise<void>> {
     await this.journal.flush();
     await this.connection.query('SAVEPOINT headrace');
     const restoreSimulation = this.simulation?.mark();
-    try {
-      const result = await work();
-      await this.connection.query('RELEASE SAVEPOINT headrace');
-      return result;
-    } catch (error) {
+    return async () => {
       this.journal.discard();
       restoreSimulation?.();
       await this.connection.query('ROLLBACK TO SAVEPOINT headrace; RELEASE SAVEPOINT headrace');
+    };
+  }
+
+  async releaseSavepoint(): Promise<void> {
+    await this.connection.query('RELEASE SAVEPOINT headrace');
+  }
+
+  /** If `work` throws, it is undone, and the transaction goes on. */
+  async savepoint<T>(work: () => Promise<T>): Promise<T> {
+    const undo = await this.openSavepoint();
+    try {
+      const result = await work();
+      await this.releaseSavepoint();
+      return result;
+    } catch (error) {
+      await undo();
       throw error;
     }
   }

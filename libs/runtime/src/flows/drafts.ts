@@ -3,7 +3,12 @@ import { LIMITS, modelOf, type FlowDocument, type Models } from '@app/engine';
 import { fromJs, type Value, type ValueObject } from '@app/expression';
 import { drawDraftIds } from '@app/store';
 
-export const CHILD_LISTS = { triggerList: 'FlowTrigger', nodeList: 'FlowNode', edgeList: 'FlowEdge' } as const;
+export const CHILD_LISTS = {
+  triggerList: 'FlowTrigger',
+  nodeList: 'FlowNode',
+  edgeList: 'FlowEdge',
+  stageList: 'FlowStage',
+} as const;
 export type ChildList = keyof typeof CHILD_LISTS;
 export const CHILD_LIST_NAMES = Object.keys(CHILD_LISTS) as ChildList[];
 
@@ -63,7 +68,12 @@ export class Drafts {
     const flowId = row.id!;
 
     const triggers = await this.identify(document.triggerList, 'triggerList', flowId);
-    const nodes = await this.identify(document.nodeList, 'nodeList', flowId);
+    const identified = await this.identify(document.nodeList, 'nodeList', flowId);
+    const nodes = identified.map((node, index) => ({
+      ...node,
+      parentId: identified[document.places[index]!.parent ?? -1]?.id ?? node.parentId,
+    }));
+    const stages = await this.identify(document.stageList, 'stageList', flowId);
     const idOf = new Map(nodes.flatMap(({ id, key }) => [[id, id] as const, [key ?? id, id] as const]));
     const edges = (await this.identify(document.edgeList, 'edgeList', flowId)).map((edge) => ({
       ...edge,
@@ -74,6 +84,7 @@ export class Drafts {
       ['FlowTrigger', triggers],
       ['FlowNode', nodes],
       ['FlowEdge', edges],
+      ['FlowStage', stages],
     ] as const) {
       await this.records(entity).changeByFilter(['flowId', '=', flowId]);
       await this.records(entity).insert(items.map((item) => this.rowOf(entity, { ...item, flowId })));

@@ -35,7 +35,7 @@ export interface Publication {
 
 /** `id` and `active` belong to the flow and not to a version, so switching a flow off publishes nothing. */
 function versionedContent(document: FlowDocument): Value {
-  const { id, active, ...content } = document;
+  const { id, active, places, ...content } = document;
   return fromJs(content);
 }
 

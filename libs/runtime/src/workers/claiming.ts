@@ -1,6 +1,7 @@
 import {
   claimEvents,
   claimEventsById,
+  countLeased,
   dropDebounced,
   keepRowOrder,
   nameOfQueue,
@@ -27,15 +28,23 @@ const NOTHING: Claim = { ready: [], more: false, waiting: false };
 
 /** Of the claimed events, those whose concurrency key has a free slot. The runs of one transaction take turns, so they share a slot. */
 async function withSlots(
-  { connection }: UnitOfWork,
+  { connection, catalogue }: UnitOfWork,
   flow: PublishedFlow | undefined,
   events: StoredEvent[],
 ): Promise<StoredEvent[]> {
   const { limit, key } = flow?.compiled.control ?? {};
-  if (limit === undefined || events.length === 0) return events;
+  if (!flow || limit === undefined || events.length === 0) return events;
   const groupOf = ({ groupKey = '' }: StoredEvent) => (key ? groupKey : '');
-  const free = await takeSlots(connection, flow!.id, [...new Set(events.map(groupOf))], limit);
-  return events.filter((event) => free.has(groupOf(event)));
+  const { waits } = catalogue.planOf(flow);
+  const free = await takeSlots(connection, flow.id, [...new Set(events.map(groupOf))], waits ? 1 : limit);
+  const admitted = events.filter((event) => free.has(groupOf(event)));
+  if (!waits) return admitted;
+
+  // A run that waits outlives this transaction, so it is counted by its lease. The one slot only makes the counters take turns.
+  const leased = await countLeased(connection, flow.id, admitted, key !== undefined);
+  return admitted.filter(
+    (event) => leased.set(groupOf(event), (leased.get(groupOf(event)) ?? 0) + 1).get(groupOf(event))! <= limit,
+  );
 }
 
 async function withoutDebounced(
@@ -51,15 +60,20 @@ async function withoutDebounced(
 }
 
 /** Claims the given events, or else the queue's next. Pausing, debouncing and limits go by the flow as it is published now. */
-export async function claim(unit: UnitOfWork, queue: string, ids?: readonly string[]): Promise<Claim> {
+export async function claim(
+  unit: UnitOfWork,
+  queue: string,
+  roomToWait: () => number,
+  ids?: readonly string[],
+): Promise<Claim> {
   const { catalogue, connection } = unit;
   const flow = catalogue.flowsById.get(nameOfQueue(queue));
   if (flow && catalogue.pausedFlows.has(flow)) return NOTHING;
   const control = flow?.compiled.control;
-  const size = Math.min(
-    flow ? catalogue.planOf(flow).runsPerTransaction : 1,
-    control?.limit === undefined ? Infinity : LIMITED_BATCH_SIZE,
-  );
+  const plan = flow && catalogue.planOf(flow);
+  const batchSize = plan?.waits ? Math.min(roomToWait(), LIMITED_BATCH_SIZE) : (plan?.runsPerTransaction ?? 1);
+  const size = Math.min(batchSize, control?.limit === undefined ? Infinity : LIMITED_BATCH_SIZE);
+  if (size === 0) return NOTHING;
 
   const busyKeys = new Set<string>();
   for (let look = 1; ; look++) {

@@ -1,6 +1,6 @@
 import type { Consumer, Delivery } from '@app/broker';
 import { isBusy, isOutage } from '@app/data';
-import { finishEvents, type StoredEvent } from '@app/store';
+import { finishEvents, leaseEvents, type StoredEvent } from '@app/store';
 import { halves, wavesOf } from '../execution/batches.js';
 import type { Execution } from '../execution/execution.js';
 import { startOfEvent } from '../execution/flow-start.js';
@@ -9,7 +9,9 @@ import { inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
 import { claim } from './claiming.js';
+import { LEASE_MS } from './lease.js';
 import { handleFailure } from './setbacks.js';
+import { WaitingRuns } from './waiting-runs.js';
 
 /** How soon to look again at events that wait for an earlier one of their row, or for a slot. */
 const ROW_WAIT_MS = 25;
@@ -31,11 +33,16 @@ export class FlowWorker implements Consumer {
   readonly concurrency: number;
   readonly concurrencyPerQueue: number;
   private stopping = false;
+  private readonly waitingRuns: WaitingRuns;
 
   constructor(private readonly services: Services) {
     // Callers and the broker always find a connection, however many runs are stuck.
     this.concurrency = Math.min(services.settings.concurrency, services.settings.poolSize - 3);
     this.concurrencyPerQueue = Math.ceil(this.concurrency / 2);
+    this.waitingRuns = new WaitingRuns(
+      services,
+      Math.max(1, Math.floor((services.settings.poolSize - this.concurrency) / 2)),
+    );
   }
 
   accepts(): boolean {
@@ -46,6 +53,11 @@ export class FlowWorker implements Consumer {
     this.stopping = true;
   }
 
+  /** Call it once the broker has stopped delivering. */
+  drain(): Promise<void> {
+    return this.waitingRuns.drain();
+  }
+
   handle(delivery: Delivery): Promise<void> {
     return this.work(delivery, LOCK_WAIT_MS.batch);
   }
@@ -54,14 +66,21 @@ export class FlowWorker implements Consumer {
     let executions: Execution[] = [];
     let wakeAfterwards = false;
     try {
-      await inTransaction(this.services, { lockWaitMs }, async (unit) => {
-        const { ready, more, waiting } = await claim(unit, delivery.queue, only);
+      const leased = await inTransaction(this.services, { lockWaitMs }, async (unit) => {
+        const { ready, more, waiting } = await claim(
+          unit,
+          delivery.queue,
+          () => this.waitingRuns.room(delivery.queue, () => delivery.again()),
+          only,
+        );
         if (waiting) delivery.again(ROW_WAIT_MS);
         if (more && (ready.length > 0 || !waiting)) delivery.again();
         wakeAfterwards = more && ready.length > 0;
         executions = await this.prepare(unit, ready);
-        await this.run(unit, executions);
+        return this.run(unit, executions);
       });
+      for (const execution of leased)
+        this.waitingRuns.start(execution, execution.catalogue.planOf(execution.start.flow));
       // The worker that was woken meanwhile may have found only events that waited for these.
       if (wakeAfterwards) delivery.again();
     } catch (error) {
@@ -87,17 +106,28 @@ export class FlowWorker implements Consumer {
     for (const event of events) {
       if (flow?.versionId !== event.versionId)
         flow = await this.services.catalogues.version(unit.catalogue, event.versionId, unit.connection);
-      executions.push(unit.prepare(startOfEvent(event, flow)));
+      const start = startOfEvent(event, flow);
+      const calls =
+        start.calls ??
+        (unit.catalogue.planOf(flow).waits ? { seed: `${flow.id} ${event.id}`, results: {}, failures: {} } : undefined);
+      executions.push(unit.prepare(calls ? { ...start, calls } : start));
     }
     return executions;
   }
 
-  private async run(unit: UnitOfWork, executions: readonly Execution[]): Promise<void> {
+  /** Gives the runs that wait for the outside. They are only leased here, and start after the commit. */
+  private async run(unit: UnitOfWork, executions: readonly Execution[]): Promise<Execution[]> {
+    const leased: Execution[] = [];
     const finished: StoredEvent[] = [];
-    const retriedRows = new Set<string | undefined>();
+    const unfinishedRows = new Set<string | undefined>();
     for (const wave of byVersion(executions).flatMap(wavesOf)) {
       const plan = unit.catalogue.planOf(wave[0]!.start.flow);
-      const due = wave.filter((execution) => !retriedRows.has(execution.start.orderKey));
+      const due = wave.filter((execution) => !unfinishedRows.has(execution.start.orderKey));
+      if (plan.waits) {
+        leased.push(...due);
+        for (const { start } of due) if (start.orderKey !== undefined) unfinishedRows.add(start.orderKey);
+        continue;
+      }
       await runRoots(unit, plan, due);
       for (const execution of due) {
         if (!execution.error) finished.push(execution.start.event!);
@@ -105,11 +135,17 @@ export class FlowWorker implements Consumer {
           (await handleFailure(unit, { execution, keptProgress: plan.keepsProgress })) &&
           execution.start.orderKey !== undefined
         ) {
-          retriedRows.add(execution.start.orderKey);
+          unfinishedRows.add(execution.start.orderKey);
         }
       }
     }
     await finishEvents(unit.connection, finished);
+    await leaseEvents(
+      unit.connection,
+      leased.map(({ start }) => start.event!),
+      LEASE_MS,
+    );
+    return leased;
   }
 
   /** The attempt has been rolled back. */

@@ -1,8 +1,8 @@
-import type { ErrorCode, RunState } from '@app/engine';
-import type { ValueObject } from '@app/expression';
+import type { CallLog, ErrorCode, RunState } from '@app/engine';
+import { fromJs, type ValueObject } from '@app/expression';
 import { setBack } from '@app/store';
 import type { Execution } from '../execution/execution.js';
-import { encodePayload } from '../execution/flow-start.js';
+import { encodePayload, startOfEvent } from '../execution/flow-start.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { RuntimeSettings } from '../settings.js';
 
@@ -10,7 +10,7 @@ const MAX_DELAY_MS = 300_000;
 const LOCK_PAUSE_MS = 100;
 
 /** Not the run's fault, so they use up no attempt. */
-const FREE: readonly ErrorCode[] = ['DATABASE_BUSY', 'DATABASE_UNAVAILABLE'];
+const FREE: readonly ErrorCode[] = ['DATABASE_BUSY', 'DATABASE_UNAVAILABLE', 'RETRY_LATER'];
 /** May pass by themselves or after a repair. Every other failure would only repeat itself. */
 const MAY_PASS: readonly ErrorCode[] = [
   'DATABASE_ERROR',
@@ -32,9 +32,27 @@ function scrubbed({ start, secrets }: Execution, state: RunState | undefined): s
     ...{ actor, causes, late, trace, scrubbed: true },
     params: redacted(params),
     previous: previous && redacted(previous),
-    state: state && { ...state, context: redacted(state.context), returned: secrets.redact(state.returned), trace: [] },
+    state: state && {
+      ...state,
+      frames: state.frames && (redacted(fromJs(state.frames) as ValueObject) as RunState['frames']),
+      context: redacted(state.context),
+      returned: secrets.redact(state.returned),
+      trace: [],
+    },
   });
 }
+
+const payloadOf = ({ start, secrets }: Execution, state: RunState | undefined, calls: CallLog | undefined): string =>
+  encodePayload({
+    ...start,
+    state,
+    calls,
+    secrets: secrets.within([start.params, state?.context ?? null, calls?.results ?? null]),
+  });
+
+/** For a run whose finished nodes are being committed. Their calls are behind it, so only the failures are still needed. */
+export const payloadWithProgress = (execution: Execution): string =>
+  payloadOf(execution, execution.state, execution.start.calls && { ...execution.start.calls, results: {} });
 
 export interface FailedAttempt {
   execution: Execution;
@@ -51,20 +69,23 @@ export async function handleFailure(
   { execution, keptProgress, counted, final }: FailedAttempt,
 ): Promise<boolean> {
   const { settings, logger } = unit.services;
-  const { start, state, secrets } = execution;
+  const { start, secrets } = execution;
   const { code, message } = execution.error!;
   const event = start.event!;
   const free = FREE.includes(code);
   const attempts = event.attempts + (free || counted ? 0 : 1);
   const retries = free || (!final && MAY_PASS.includes(code) && attempts < settings.maxAttempts);
 
-  const resumed = keptProgress
-    ? encodePayload({ ...start, state, secrets: secrets.within(state.context) })
-    : event.payload;
-  const retryInMs = free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
+  const { calls } = start;
+  const state = keptProgress ? execution.state : startOfEvent(event, start.flow).state;
+  const retryInMs = code === 'RETRY_LATER' ? calls?.retryInMs : free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
+  // A run that an operator retries makes its calls afresh, under the same idempotency keys.
   const setback = retries
-    ? { payload: resumed, retryInMs }
-    : { payload: secrets.isEmpty ? resumed : scrubbed(execution, keptProgress ? state : start.state) };
+    ? { payload: payloadOf(execution, state, calls), retryInMs }
+    : {
+        payload:
+          secrets.isEmpty && !start.scrubbed ? payloadOf(execution, state, undefined) : scrubbed(execution, state),
+      };
   if (!(await setBack(unit.connection, event, { ...setback, attempts, error: message }))) return true;
 
   const fields = { flow: start.flow.name, runId: event.id, attempts, code, error: message };

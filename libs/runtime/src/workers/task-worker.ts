@@ -1,16 +1,15 @@
 import type { Consumer, Delivery } from '@app/broker';
 import { HeadraceError, messageOf } from '@app/engine';
-import { finishEvents, leaseTask, nameOfQueue, renewLease, type StoredEvent } from '@app/store';
+import { finishEvents, leaseTask, nameOfQueue, type StoredEvent } from '@app/store';
 import { startOfEvent, type FlowStart } from '../execution/flow-start.js';
 import { forCaller } from '../execution/transaction.js';
 import { writers } from '../hook/writers.js';
 import type { Services } from '../services.js';
 import { TracedWork } from '../tracing.js';
+import { holdingLease, LEASE_MS } from './lease.js';
 import { handleFailure } from './setbacks.js';
 import type { TaskHandler } from './task-handler.js';
 
-/** How long a dead runner's task waits for another. A living one renews it three times as often. */
-const LEASE_MS = 9000;
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 /** Calls task handlers, at least once for each task. No connection is held while a handler runs. */
@@ -74,7 +73,6 @@ export class TaskWorker implements Consumer {
       signal.addEventListener('abort', () => reject(signal.reason as Error)),
     );
     const timeout = setTimeout(() => controller.abort(new Error(`It took longer than ${timeoutMs} ms`)), timeoutMs);
-    const heartbeat = setInterval(() => void this.renew(event, controller), LEASE_MS / 3);
     try {
       const context = {
         idempotencyKey: `headrace-${flow.id}-${event.id}`,
@@ -87,20 +85,13 @@ export class TaskWorker implements Consumer {
       // What the handler writes through a hooked DataSource continues this chain of causes.
       const run = () =>
         writers.run({ causes, actor, trace }, () => handle.call(handler, JSON.parse(JSON.stringify(params)), context));
-      await Promise.race([aborted, span ? span.within(run) : run()]);
+      await holdingLease(this.services, event, controller, () =>
+        Promise.race([aborted, span ? span.within(run) : run()]),
+      );
       errorCode = undefined;
     } finally {
       clearTimeout(timeout);
-      clearInterval(heartbeat);
       span?.end(errorCode);
     }
-  }
-
-  private async renew(event: StoredEvent, controller: AbortController): Promise<void> {
-    // While the database is away, nobody else can take the task either.
-    const held = await this.services.database
-      .withConnection((connection) => renewLease(connection, event, LEASE_MS))
-      .catch(() => true);
-    if (!held) controller.abort(new Error('It was cancelled, or another runner has taken it over'));
   }
 }

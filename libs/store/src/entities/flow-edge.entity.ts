@@ -19,6 +19,10 @@ export class FlowEdge extends DraftRow {
   @Column('text', { nullable: true })
   condition!: string | null;
 
+  /** `default` or `error`, if it is not an ordinary edge. */
+  @Column({ type: 'text', nullable: true })
+  on!: string | null;
+
   /** The order of creation, which is the order in the document's list. */
   @Column({ type: 'bigint', insert: false, update: false })
   ordinal!: string;

@@ -50,6 +50,10 @@ export class FlowEvent {
   @Column('text', { select: false })
   payload!: string;
 
+  /** Names the runner's hold on an event that it works on outside a transaction. */
+  @Column({ type: 'bigint', nullable: true })
+  lease!: string | null;
+
   @Column('integer')
   attempts!: number;
 

@@ -30,6 +30,10 @@ export class FlowInstance {
   @Column('text')
   currentStatus!: 'Completed' | 'Failed' | 'Cancelled';
 
+  /** The name of the stage that it was last moved to. */
+  @Column({ type: 'text', nullable: true })
+  stage!: string | null;
+
   /** The node that failed. */
   @Column('bigint', { nullable: true })
   currentNodeId!: string | null;

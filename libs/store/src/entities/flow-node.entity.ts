@@ -37,6 +37,12 @@ export class FlowNode extends DraftRow {
   @Column('json', { nullable: true })
   exceptionPolicy!: unknown;
 
+  @Column({ type: 'integer', nullable: true })
+  timeoutMs!: number | null;
+
+  @Column({ type: 'json', nullable: true })
+  retry!: unknown;
+
   @Column('json', { nullable: true })
   position!: unknown;
 

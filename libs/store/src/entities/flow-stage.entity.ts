@@ -1,10 +1,10 @@
-import { Column, Entity } from 'typeorm';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { DraftRow } from './draft-row.js';
 
-/** A named group of a flow's nodes. */
+/** A stage that TransferStage can move a run to. Its id is local to the flow. */
 @Entity()
 export class FlowStage extends DraftRow {
-  @Column('bigint')
+  @PrimaryColumn('bigint')
   flowId!: string;
 
   @Column('varchar', { length: 64 })
@@ -12,4 +12,7 @@ export class FlowStage extends DraftRow {
 
   @Column('varchar', { nullable: true, length: 64 })
   description!: string | null;
+
+  @Column({ type: 'bigint', insert: false, update: false })
+  ordinal!: string;
 }

@@ -83,6 +83,8 @@ export class Flows1798761600000 extends ForwardMigration {
       node_condition text,
       node_params json,
       exception_policy json,
+      timeout_ms integer,
+      retry json,
       position json,
       ${ORDINAL},
       PRIMARY KEY (flow_id, id)
@@ -95,6 +97,7 @@ export class Flows1798761600000 extends ForwardMigration {
       source_id bigint NOT NULL,
       target_id bigint NOT NULL,
       condition text,
+      "on" text,
       ${ORDINAL},
       PRIMARY KEY (flow_id, id)
     );
@@ -104,7 +107,8 @@ export class Flows1798761600000 extends ForwardMigration {
       ${FLOW_ID},
       name varchar(64) NOT NULL,
       description varchar(64),
-      PRIMARY KEY (id)
+      ${ORDINAL},
+      PRIMARY KEY (flow_id, id)
     );
 
     -- One row. Its revision rises with every change to what runs, and its lock makes publishers take turns.

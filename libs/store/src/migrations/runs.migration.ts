@@ -20,6 +20,7 @@ export class Runs1798761600001 extends ForwardMigration {
       trigger_id bigint,
       due_time timestamptz NOT NULL DEFAULT now(),
       created_time timestamptz NOT NULL DEFAULT clock_timestamp(),
+      lease bigint,
       attempts integer NOT NULL DEFAULT 0,
       queue text COLLATE "C" NOT NULL,
       status text NOT NULL DEFAULT 'Pending',
@@ -34,6 +35,7 @@ export class Runs1798761600001 extends ForwardMigration {
     CREATE INDEX flow_event_queue ON headrace.flow_event (queue, position) WHERE status = 'Pending';
     CREATE INDEX flow_event_order ON headrace.flow_event (order_key, flow_id, position)
       WHERE status = 'Pending' AND order_key IS NOT NULL;
+    CREATE INDEX flow_event_leased ON headrace.flow_event (flow_id) WHERE lease IS NOT NULL;
     CREATE INDEX flow_event_group ON headrace.flow_event (group_key, flow_id, position)
       WHERE status = 'Pending' AND group_key IS NOT NULL;
 
@@ -82,7 +84,8 @@ export class Runs1798761600001 extends ForwardMigration {
       trace json NOT NULL,
       causes json,
       actor json,
-      trace_id text
+      trace_id text,
+      stage text
     );
     CREATE INDEX ON headrace.flow_instance (flow_id, id);
     CREATE INDEX ON headrace.flow_instance (id) WHERE current_status = 'Failed';

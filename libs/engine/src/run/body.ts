@@ -1,0 +1,66 @@
+import type { ValueObject } from '@app/expression';
+import { HeadraceError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { runBlock, type BlockEnd } from './interpreter.js';
+import { canCatch, NodeFailure } from './node-failure.js';
+import { onStrand, type Cursors, type Frame, type Run } from './run.js';
+import { dropFrames, isolated } from './step.js';
+
+export interface TurnOptions {
+  /** Tells this turn from the node's others, in the same way on every attempt. */
+  name?: string;
+  /** A failure undoes the turn. */
+  isolated?: boolean;
+  /** A failure is returned and not thrown. Needs `isolated`. */
+  catches?: boolean;
+}
+
+/** How a loop or scope runs its `childNodes`. */
+export class Body {
+  constructor(private readonly ref: string) {}
+
+  /** Where the node keeps its progress. If the run is resumed inside the body, the node's handler finds it as it left it. */
+  frame({ state }: Run): Frame {
+    const frames = (state.frames ??= {});
+    if (!Object.hasOwn(frames, this.ref)) frames[this.ref] = { data: {} };
+    return frames[this.ref]!;
+  }
+
+  /** Runs the body once, or the rest of the turn that the frame is in. */
+  async turn(outer: Run, options: TurnOptions = {}): Promise<BlockEnd | { error: ValueObject }> {
+    const node = outer.flow.nodes.get(this.ref)!;
+    const frame = this.frame(outer);
+    const { refs, start } = node.body!;
+    if (!frame.cursors) this.forgetLastTurn(outer, refs);
+    const block = Object.assign(frame, { cursors: frame.cursors ?? [start] }) satisfies Cursors;
+    const run =
+      options.name === undefined
+        ? outer
+        : onStrand(outer, { path: `${outer.strand.path}/${this.ref}:${options.name}` });
+    try {
+      const end = await (options.isolated && node.touchesData
+        ? isolated(run, node, (inside) => runBlock(inside, block))
+        : runBlock(run, block));
+      frame.cursors = undefined;
+      return end;
+    } catch (thrown) {
+      const failure = NodeFailure.of(thrown, this.ref);
+      if (options.isolated) frame.cursors = undefined;
+      const outOfTime = Date.now() >= (outer.strand.deadline ?? Infinity);
+      if (options.catches && canCatch(run, failure) && !outOfTime) return { error: failure.toValue(run) };
+      throw failure;
+    }
+  }
+
+  /** The trace keeps only a body's latest turn, so that it does not grow with the data. */
+  private forgetLastTurn(run: Run, refs: ReadonlySet<string>): void {
+    const { state } = run;
+    state.turns = (state.turns ?? 0) + 1;
+    if (state.turns > LIMITS.loopTurns)
+      throw new HeadraceError('LIMIT_EXCEEDED', `The loops of one run can make ${LIMITS.loopTurns} turns at most`);
+    for (const ref of refs) state.context[ref] = null;
+    for (const slot of run.flow.nodes.get(this.ref)!.body!.slots) state.context[slot] = null;
+    dropFrames(run, refs);
+    state.trace = state.trace.filter(([node]) => !refs.has(node));
+  }
+}

@@ -1,0 +1,85 @@
+import { setOwn, type Value, type ValueObject } from '@app/expression';
+import { HeadraceError } from '../errors.js';
+import type { Run } from './run.js';
+
+/** A call that keeps a transaction open stops other writers, so it gets little time unless its node says otherwise. */
+export const LOCK_HOLDING_TIMEOUT_MS = 5000;
+
+export interface Call {
+  /** The same on every attempt at this node, in this turn of this run. */
+  readonly idempotencyKey: string;
+  readonly signal: AbortSignal;
+}
+
+export interface CallOptions {
+  /** Tells this call from the run's others: the node's ref, and more if the node makes several. */
+  name: string;
+  /** Unless the node has `timeoutMs`. */
+  defaultTimeoutMs: number;
+  /** What a simulation reports in place of the call. It must hold no secret. */
+  description: ValueObject;
+  /** The result in a simulation. */
+  standIn: Value;
+}
+
+/** A call to the outside failed. */
+export class CallError extends HeadraceError {
+  constructor(
+    message: string,
+    /** `permanent`: another attempt would fail alike. `retryAfterMs`: the other side has asked for this long a pause. */
+    readonly advice: { permanent?: boolean; retryAfterMs?: number } = {},
+    details?: ValueObject,
+  ) {
+    super('CALL_FAILED', message);
+    this.details = details;
+  }
+}
+
+export const timedOut = (): HeadraceError => new HeadraceError('TIMEOUT', 'The time allowed has run out');
+
+async function untilAborted(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
+  signal.throwIfAborted();
+  return Promise.race([
+    work,
+    new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason as Error))),
+  ]);
+}
+
+/**
+ * Makes a call to the outside for a node. Other branches go on meanwhile, and the transaction is given up if it can be.
+ * A result that comes after the timeout is dropped. A call that has succeeded is not made again if the run starts over.
+ */
+export async function callOut(run: Run, options: CallOptions, work: (call: Call) => Promise<Value>): Promise<Value> {
+  const { host, strand } = run;
+  const place = `${strand.path}/${options.name}`;
+  const { results } = host.calls;
+  if (Object.hasOwn(results, place)) return results[place]!;
+
+  const usualMs = host.holdsLocks
+    ? Math.min(options.defaultTimeoutMs, LOCK_HOLDING_TIMEOUT_MS)
+    : options.defaultTimeoutMs;
+  const timeoutMs = strand.deadline === undefined ? usualMs : Math.max(0, strand.deadline - Date.now());
+  const begun = await host.beginCall(place, timeoutMs, options.description);
+  if (!begun) return options.standIn;
+
+  const controller = new AbortController();
+  const cancel = () => controller.abort(begun.signal?.reason);
+  begun.signal?.throwIfAborted();
+  begun.signal?.addEventListener('abort', cancel);
+  const timer = setTimeout(
+    () => controller.abort(new HeadraceError('TIMEOUT', `There was no answer within ${timeoutMs} ms`)),
+    timeoutMs,
+  );
+  const { signal } = controller;
+  const wait = () => untilAborted(signal, work({ idempotencyKey: begun.idempotencyKey, signal }));
+  try {
+    const result = await (strand.floor ? strand.floor.away(wait) : wait());
+    setOwn(results, place, result);
+    return result;
+  } catch (error) {
+    throw signal.aborted ? (signal.reason as Error) : error;
+  } finally {
+    clearTimeout(timer);
+    begun.signal?.removeEventListener('abort', cancel);
+  }
+}

@@ -1,0 +1,154 @@
+import type { CompiledEdge, CompiledNode } from '../compile/compiled-flow.js';
+import { HeadraceError, RejectionError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import type { Outcome } from '../node/outcome.js';
+import { timedOut } from './call-out.js';
+import { canCatch, NodeFailure } from './node-failure.js';
+import { backOff } from './retry.js';
+import { onStrand, type Run, type Step } from './run.js';
+
+/** The nodes that come next, or the end of the loop or of the flow. */
+export type Next = readonly string[] | 'break' | 'complete';
+
+export const errorSlotOf = (handler: string): string => `${handler}:error`;
+
+const holds = (run: Run, { condition }: CompiledEdge): boolean => !condition || condition(run) === true;
+const targetOf = ({ target }: CompiledEdge): string => target;
+
+/** Default edges are taken if no condition is true. Where only the first match counts, an edge with no condition is a default too. */
+function followEdges(run: Run, { edges, onlyTargets }: CompiledNode, firstOnly = false): readonly string[] {
+  if (onlyTargets && !firstOnly) return onlyTargets;
+  const plain = edges.filter(({ on, condition }) => on === undefined && !condition);
+  const conditional = edges.filter(({ on, condition }) => on === undefined && condition);
+  const defaults = () => edges.filter((edge) => edge.on === 'default' && holds(run, edge));
+  if (firstOnly) {
+    const taken = conditional.find((edge) => holds(run, edge)) ?? defaults()[0] ?? plain[0];
+    return taken ? [taken.target] : [];
+  }
+  const matches = conditional.filter((edge) => holds(run, edge));
+  return [...plain, ...(matches.length > 0 ? matches : defaults())].map(targetOf);
+}
+
+/** Stores the node's result, lets its exception policy judge it, and says what comes next. */
+function conclude(run: Run, node: CompiledNode, step: Step, handled: Outcome): Next {
+  const { state } = run;
+  let outcome = handled;
+  if (handled.kind === 'advance') {
+    const result = (state.context[node.ref] = handled.result ?? null);
+    if (handled.returns !== undefined && node.returnSlot) state.context[node.returnSlot] = handled.returns;
+    else if (handled.returns !== undefined) state.returned = handled.returns;
+    outcome = node.policy?.(run, result) ?? handled;
+  }
+  if (outcome.kind === 'fail') throw new HeadraceError(outcome.code, outcome.message);
+  if (outcome.kind === 'reject') {
+    const problem = { message: outcome.message, field: outcome.field, node: node.ref };
+    if (!run.flow.collectsProblems || outcome.stop || node.recovers) throw new RejectionError([problem]);
+    step.push('failed', problem.message);
+    state.context[node.ref] = null;
+    if ((state.problems ??= []).push(problem) >= LIMITS.problems) return 'complete';
+  } else if (outcome.warning) {
+    step.push('completed', outcome.warning);
+    run.host.warn(node.ref, outcome.warning);
+  }
+  // Outside a loop, EndLoopNode has no effect.
+  if (outcome.kind === 'complete' || (outcome.kind === 'break' && node.returnSlot)) return outcome.kind;
+  return followEdges(run, node, handled.kind === 'advance' && handled.firstEdgeOnly);
+}
+
+/** Stays synchronous where the node does, which spares most nodes a promise. */
+function perform(run: Run, node: CompiledNode, step: Step): Next | Promise<Next> {
+  if (run.strand.deadline !== undefined && Date.now() >= run.strand.deadline) throw timedOut();
+  if (node.condition && node.condition(run) !== true) {
+    step.push('skipped');
+    run.state.context[node.ref] = null;
+    return followEdges(run, node);
+  }
+  const handled = node.handler(run);
+  return 'then' in handled
+    ? handled.then((outcome) => conclude(run, node, step, outcome))
+    : conclude(run, node, step, handled);
+}
+
+/** Runs work so that its failure leaves nothing behind, and with no other branch of the run in between. */
+export function isolated<T>(run: Run, { mayWait }: CompiledNode, work: (run: Run) => T | Promise<T>): Promise<T> {
+  const { floor } = run.strand;
+  return run.host.isolate(async () => work(floor ? onStrand(run, { floor: floor.nested() }) : run), mayWait);
+}
+
+/** Forgets the progress of a loop or scope, and of those inside it. */
+export function dropFrames({ state: { frames } }: Run, refs: Iterable<string>): void {
+  if (frames) for (const ref of refs) delete frames[ref];
+}
+
+async function attempt(outer: Run, node: CompiledNode, step: Step): Promise<Next> {
+  const { timeoutMs, touchesData, recovers, body } = node;
+  const run =
+    timeoutMs === undefined
+      ? outer
+      : onStrand(outer, { deadline: Math.min(outer.strand.deadline ?? Infinity, Date.now() + timeoutMs) });
+  // A loop that keeps its progress is not undone as a whole: the nodes inside it are, each by itself.
+  const undoes = recovers || (run.host.keepsProgress && !body);
+  try {
+    const next = await (touchesData && undoes
+      ? isolated(run, node, (inside) => perform(inside, node, step))
+      : perform(run, node, step));
+    dropFrames(run, [node.ref]);
+    return next;
+  } catch (error) {
+    if (undoes) dropFrames(run, [node.ref, ...(body?.refs ?? [])]);
+    throw error;
+  }
+}
+
+/** Gives the targets of the error edges that take the failure. */
+function catchByEdges(run: Run, node: CompiledNode, failure: NodeFailure): string[] {
+  const { context } = run.state;
+  const edges = canCatch(run, failure) ? node.edges.filter(({ on }) => on === 'error') : [];
+  if (edges.length > 0) for (const ref of [node.ref, ...(node.body?.refs ?? [])]) context[ref] = null;
+  return edges
+    .filter((edge) => {
+      context[errorSlotOf(edge.target)] = failure.toValue(run);
+      return holds(run, edge);
+    })
+    .map(targetOf);
+}
+
+async function performGuarded(run: Run, node: CompiledNode, step: Step): Promise<Next> {
+  for (;;) {
+    try {
+      return await attempt(run, node, step);
+    } catch (thrown) {
+      const failure = NodeFailure.of(thrown, node.ref);
+      step.length = 2;
+      if (await backOff(run, node, failure)) continue;
+      const handlers = catchByEdges(run, node, failure);
+      if (handlers.length === 0) throw failure;
+      step.push('failed', failure.message);
+      return handlers;
+    }
+  }
+}
+
+/** Runs one node with its timeout, retries and error edges, and notes it in the trace. Throws a NodeFailure. */
+export function stepThrough(run: Run, node: CompiledNode): Next | Promise<Next> {
+  const started = performance.now();
+  const step: Step = [node.ref, 0];
+  run.state.trace.push(step);
+  const ended = (next: Next): Next => {
+    step[1] = Math.round((performance.now() - started) * 100) / 100;
+    return next;
+  };
+  const failed = (thrown: unknown): never => {
+    const failure = NodeFailure.of(thrown, node.ref);
+    ended([]);
+    step.splice(2, 2, 'failed', failure.message);
+    throw failure;
+  };
+  const guarded = node.recovers || node.body || node.timeoutMs !== undefined || run.host.keepsProgress;
+  try {
+    const next = guarded ? performGuarded(run, node, step) : perform(run, node, step);
+    return typeof next === 'object' && 'then' in next ? next.then(ended, failed) : ended(next);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { isBusy, isOutage } from '@app/data';
+import { Floor, type CallLog, type Strand } from '@app/engine';
+import type { Execution } from './execution.js';
+import type { Gateway } from './gateway.js';
+import type { UnitOfWork } from './unit-of-work.js';
+
+/** An open transaction, and the way into it. */
+export interface Venue {
+  readonly unit: UnitOfWork;
+  readonly gateway: Gateway;
+}
+
+/** Lets a run that waits give its transaction up, and begin another. */
+export interface Segments {
+  begin(): Promise<Venue>;
+  /** With `progress`, the run's writes and its state are committed. Without, it has written nothing. */
+  end(progress: boolean): Promise<void>;
+  /** Aborted if the run is cancelled or taken over. */
+  readonly signal?: AbortSignal;
+}
+
+/** What is different for a run that Headrace's own transaction was opened for. */
+export interface Ownership {
+  readonly keepsProgress: boolean;
+  /** Lets the flows that its writes fire run now, and throws their veto. */
+  settle(unit: UnitOfWork): Promise<void>;
+  /** A node may wait this long for its next attempt, if the run starts again later. */
+  readonly longestBackOffMs: number;
+  readonly segments?: Segments;
+}
+
+/** A savepoint is opened only when a statement needs it, so a scope that only calls out holds no transaction. */
+interface Savepoint {
+  undo?: () => Promise<void>;
+  readonly wrote: boolean;
+  readonly locked: boolean;
+}
+
+/** A shorter pause is not worth ending the attempt for. */
+const LONGEST_PAUSE_IN_PLACE_MS = 2000;
+const IN_TURN: Strand = { path: '' };
+
+/** A run's place in a batch and in its transaction. Its sync subflows share it. */
+export class Seat {
+  wrote = false;
+  locked = false;
+  subflows = 0;
+  /** Why this attempt cannot go on, whatever the flow would do about an error. */
+  doom?: Error;
+  private savepoints?: Savepoint[];
+
+  constructor(
+    private venue: Venue | undefined,
+    readonly number: number,
+    private log: CallLog | undefined,
+    readonly ownership?: Ownership,
+  ) {}
+
+  get calls(): CallLog {
+    return (this.log ??= { seed: randomUUID(), results: {}, failures: {} });
+  }
+
+  /** The open transaction, if a statement can go straight to it. */
+  get ready(): Venue | undefined {
+    return this.savepoints?.some(({ undo }) => !undo) ? undefined : this.venue;
+  }
+
+  get failure(): Error | undefined {
+    return this.doom ?? this.venue?.gateway.failure;
+  }
+
+  get holdsLocks(): boolean {
+    if (!this.ownership?.segments) return true;
+    return (this.wrote || this.locked) && !(this.ownership.keepsProgress && !this.savepoints?.length);
+  }
+
+  strand(waits: boolean): Strand {
+    return waits ? { path: '', floor: new Floor(() => this.giveUpTransaction()) } : IN_TURN;
+  }
+
+  async enter(): Promise<Venue> {
+    try {
+      const venue = (this.venue ??= await this.ownership!.segments!.begin());
+      for (const savepoint of this.savepoints?.filter(({ undo }) => !undo) ?? []) {
+        // What was written before the savepoint is judged outside it, where no error edge can catch the veto.
+        await this.ownership?.settle(venue.unit);
+        savepoint.undo = await venue.unit.openSavepoint();
+      }
+      return venue;
+    } catch (error) {
+      throw (this.doom ??= error as Error);
+    }
+  }
+
+  async isolate<T>(execution: Execution, work: () => Promise<T>, mayWait: boolean): Promise<T> {
+    // Once inside, earlier nodes' writes could no longer be committed by themselves.
+    if (mayWait && (this.wrote || this.locked)) await this.giveUpTransaction();
+    const savepoint: Savepoint = { wrote: this.wrote, locked: this.locked };
+    const forgetConsequences = execution.markConsequences();
+    (this.savepoints ??= []).push(savepoint);
+    try {
+      const result = await work();
+      if (savepoint.undo) {
+        await this.ownership?.settle(this.venue!.unit);
+        await this.venue!.unit.releaseSavepoint();
+      }
+      return result;
+    } catch (error) {
+      forgetConsequences();
+      await this.rollBackTo(savepoint);
+      throw error;
+    } finally {
+      this.savepoints.pop();
+    }
+  }
+
+  backOff(ms: number): 'in-place' | 'later' | 'never' {
+    if (ms > (this.ownership?.longestBackOffMs ?? 0)) return 'never';
+    return !this.holdsLocks && ms <= LONGEST_PAUSE_IN_PLACE_MS ? 'in-place' : 'later';
+  }
+
+  private async rollBackTo({ undo, wrote, locked }: Savepoint): Promise<void> {
+    if (!undo || this.doom) return;
+    const { gateway } = this.venue!;
+    // A lock wait is nobody's fault: the whole attempt is repeated.
+    if (isBusy(gateway.failure) || isOutage(gateway.failure)) return;
+    await undo().catch((error: unknown) => (this.doom = error as Error));
+    [gateway.failure, this.wrote, this.locked] = [undefined, wrote, locked];
+  }
+
+  private async giveUpTransaction(): Promise<void> {
+    if (!this.venue || this.holdsLocks || this.failure) return;
+    try {
+      await this.ownership!.segments!.end(this.wrote);
+    } catch (error) {
+      this.doom = error as Error;
+      return;
+    }
+    [this.venue, this.wrote, this.locked] = [undefined, false, false];
+    for (const savepoint of this.savepoints ?? []) savepoint.undo = undefined;
+  }
+}
