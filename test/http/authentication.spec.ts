@@ -28,7 +28,7 @@ it.each([undefined, 'Bearer', `Bearer ${TOKEN}x`, TOKEN])(
     expect(routes.length).toBeGreaterThan(20);
     expect(open).toEqual([
       ['/health/live', { status: 'up' }],
-      ['/health/ready', { status: 'up' }],
+      ['/health/ready', { status: 'up', database: { status: 'up' }, broker: { kind: 'postgres', status: 'up' } }],
     ]);
   },
 );

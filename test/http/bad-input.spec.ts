@@ -49,7 +49,7 @@ const CASES = [
   ['NUL', 'PUT /automation/flows/a%00', {}, 400],
   ['NUL', 'GET /automation/runs?flow=%00', undefined, 400],
   ['There is no flow', 'POST /automation/flows/none/publish', undefined, 404],
-  ['no finished run', 'GET /automation/runs/99999999999999999999', undefined, 404],
+  ['no run with the id', 'GET /automation/runs/99999999999999999999', undefined, 404],
   ['Did you mean "status"', 'GET /automation/runs?state=Failed&statos=1', undefined, 400],
   ['limit', 'GET /automation/runs?limit=x', undefined, 400],
   ['64-bit id', 'GET /FlowConfig/getFlowById?id=x', undefined, 400],

@@ -35,7 +35,12 @@ afterAll(async () => {
 it('migrates an empty database once when two processes start together', async () => {
   const names = (await db.query('SELECT name FROM headrace.migrations')).map(({ name }) => name);
   expect(names).toEqual([...new Set(names)]);
-  for (const service of [trigger, runner]) expect((await service.get('/health/ready')).data).toEqual({ status: 'up' });
+  for (const service of [trigger, runner])
+    expect((await service.get('/health/ready')).data).toEqual({
+      status: 'up',
+      database: { status: 'up' },
+      broker: { kind: 'postgres', status: 'up' },
+    });
   expect((await runner.post('/Order/count', {})).status).toBe(404);
 });
 

@@ -6,7 +6,7 @@ import { untilSettled } from './until.js';
 
 /** Each database has topics of its own. Under `npm run test:pulsar` they are on a real broker. */
 const brokerOf = (db) => ({
-  HEADRACE_TOPIC_PREFIX: `${new URL(db.url).pathname.slice(1)}-`,
+  HEADRACE_TOPIC_PREFIX: `${db.url?.split('/').at(-1) ?? 'embedded'}-`,
   ...(process.env.TEST_PULSAR_URL && { PULSAR_URL: process.env.TEST_PULSAR_URL }),
 });
 
