@@ -12,6 +12,7 @@ const LAYERS = [
   'libs/sdk',
   'libs/runtime',
   'libs/nodes',
+  'libs/outside',
   'libs/broker',
   'libs/store',
   'libs/data',

@@ -1,9 +1,12 @@
 import { Runtime } from '@app/runtime';
 import { Module, type OnModuleInit } from '@nestjs/common';
+import { CALL_CONTROLLERS } from './calls/index.js';
 import { DataReadsController } from './data-reads.controller.js';
 import { DataWritesController } from './data-writes.controller.js';
+import { DELIVERY_CONTROLLERS } from './deliveries/index.js';
 import { EventsController } from './events.controller.js';
 import { FlowsController } from './flows.controller.js';
+import { FORM_CONTROLLERS } from './forms/index.js';
 import { MessagesController } from './messages.controller.js';
 import { RunsController } from './runs.controller.js';
 import { SchedulesController } from './schedules.controller.js';
@@ -16,6 +19,9 @@ import { SchedulesController } from './schedules.controller.js';
     RunsController,
     SchedulesController,
     MessagesController,
+    ...CALL_CONTROLLERS,
+    ...DELIVERY_CONTROLLERS,
+    ...FORM_CONTROLLERS,
     DataReadsController,
     DataWritesController,
   ],

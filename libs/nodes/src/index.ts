@@ -1,10 +1,13 @@
 import type { NodeDefinition } from '@app/engine';
+import type { Outside } from '@app/outside';
 import { asyncTask } from './async-task.node.js';
 import { branchGateway } from './branch-gateway.node.js';
+import { callNodes } from './call-nodes.js';
 import { computeData } from './compute-data.node.js';
 import { condition } from './condition.node.js';
 import { createData } from './create-data.node.js';
 import { deleteData } from './delete-data.node.js';
+import { DELIVERY_NODES } from './delivery-nodes.js';
 import { extractTransform } from './extract-transform.node.js';
 import { getData } from './get-data.node.js';
 import { loopByDataset } from './loop-by-dataset.node.js';
@@ -16,6 +19,7 @@ import { triggerSubflow } from './trigger-subflow.node.js';
 import { updateData } from './update-data.node.js';
 import { validateData } from './validate-data.node.js';
 
+/** The nodes that need nothing but the engine. */
 export const BUILT_IN_NODES: readonly NodeDefinition[] = [
   validateData,
   getData,
@@ -33,4 +37,10 @@ export const BUILT_IN_NODES: readonly NodeDefinition[] = [
   loopByPage,
   scope,
   transferStage,
+];
+
+export const allNodes = (outside: Outside): NodeDefinition[] => [
+  ...BUILT_IN_NODES,
+  ...callNodes(outside),
+  ...DELIVERY_NODES,
 ];

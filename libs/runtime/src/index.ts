@@ -15,3 +15,6 @@ export { publishMessage } from './messages/publish-message.js';
 export { retryFilterSchema, retrySchema } from './operations/run-control.js';
 export { scheduleSchema, type ScheduleInput } from './schedules/schedules.js';
 export { TracedWork, traceIn } from './tracing.js';
+export * from './calls/index.js';
+export * from './deliveries/index.js';
+export * from './forms/index.js';

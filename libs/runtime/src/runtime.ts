@@ -2,11 +2,12 @@ import { Loop, type Logger } from '@app/background';
 import type { BrokerStatus } from '@app/broker';
 import { ModelReader, type ModelSource } from '@app/data';
 import { messageOf, NodeRegistry } from '@app/engine';
-import { BUILT_IN_NODES } from '@app/nodes';
+import { allNodes } from '@app/nodes';
 import { measureBacklog, openStore, type Credentials, type Store } from '@app/store';
 import { CatalogueCache } from './catalogue/catalogue-cache.js';
 import { DataApi } from './data/data-api.js';
 import { RunHistory } from './data/run-history.js';
+import { deliveryTasks } from './deliveries/index.js';
 import { ApiEvents } from './events/api-events.js';
 import { Simulator } from './events/simulator.js';
 import { Publisher } from './flows/publisher.js';
@@ -86,16 +87,17 @@ export class Runtime {
     try {
       const { database } = store;
       const modelReader = await database.withConnection((connection) => ModelReader.forUserTables(connection, sources));
+      const outside = {};
       const catalogues = new CatalogueCache(
         modelReader,
-        new NodeRegistry(BUILT_IN_NODES),
+        new NodeRegistry(allNodes(outside)),
         settings.publishChanges,
         logger,
       );
       await database.withConnection((connection) => catalogues.reload(connection));
       const topics = topicsOf(settings);
       const broker = await openBroker(settings, topics, database, logger);
-      const services = { settings, database, catalogues, logger, topics, broker, metrics: new Metrics() };
+      const services = { settings, database, catalogues, logger, topics, broker, outside, metrics: new Metrics() };
       return new Runtime(services, store, new Map(Object.entries(tasks)));
     } catch (error) {
       await store.close();
@@ -123,7 +125,9 @@ export class Runtime {
     if (!services.settings.flowsEnabled)
       return services.logger.warn({}, 'Async flows are disabled; their events are kept');
     services.broker.consume((this.flowWorker = new FlowWorker(services)));
-    services.broker.consume(new TaskWorker(services, this.tasks));
+    services.broker.consume(
+      new TaskWorker(services, new Map([...this.tasks, ...Object.entries(deliveryTasks(services))])),
+    );
   }
 
   async health(): Promise<Health> {

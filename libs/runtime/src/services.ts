@@ -1,6 +1,7 @@
 import type { Logger } from '@app/background';
 import type { Broker } from '@app/broker';
 import type { Database } from '@app/data';
+import type { Outside } from '@app/outside';
 import type { CatalogueCache } from './catalogue/catalogue-cache.js';
 import type { Topics } from './messages/topics.js';
 import type { Metrics } from './metrics.js';
@@ -13,6 +14,7 @@ export interface Services {
   readonly catalogues: CatalogueCache;
   readonly broker: Broker;
   readonly topics: Topics;
+  readonly outside: Outside;
   readonly metrics: Metrics;
   readonly logger: Logger;
 }

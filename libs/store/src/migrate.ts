@@ -1,12 +1,21 @@
 import { hash32 } from '@app/data';
 import { HeadraceError } from '@app/engine';
 import { MigrationExecutor, type DataSource } from 'typeorm';
+import { Calls1798761600004 } from './migrations/calls.migration.js';
 import { Capture1798761600002 } from './migrations/capture.migration.js';
+import { Deliveries1798761600005 } from './migrations/deliveries.migration.js';
 import { Flows1798761600000 } from './migrations/flows.migration.js';
 import { Messages1798761600003 } from './migrations/messages.migration.js';
 import { Runs1798761600001 } from './migrations/runs.migration.js';
 
-export const MIGRATIONS = [Flows1798761600000, Runs1798761600001, Capture1798761600002, Messages1798761600003];
+export const MIGRATIONS = [
+  Flows1798761600000,
+  Runs1798761600001,
+  Capture1798761600002,
+  Messages1798761600003,
+  Calls1798761600004,
+  Deliveries1798761600005,
+];
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */
 export async function migrate(dataSource: DataSource): Promise<void> {

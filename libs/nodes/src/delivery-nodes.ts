@@ -1,0 +1,3 @@
+import type { NodeDefinition } from '@app/engine';
+
+export const DELIVERY_NODES: readonly NodeDefinition[] = [];
