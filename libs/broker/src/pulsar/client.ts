@@ -20,9 +20,15 @@ export interface PulsarMessage {
   getPublishTimestamp(): number;
 }
 
+export interface OutgoingMessage {
+  /** Anything but a Buffer is silently left out. */
+  data: Buffer;
+  properties?: Record<string, string>;
+  partitionKey?: string;
+}
+
 export interface PulsarProducer extends Connected {
-  /** `data` that is not a Buffer is silently left out. */
-  send(message: { data: Buffer; properties?: Record<string, string>; partitionKey?: string }): Promise<unknown>;
+  send(message: OutgoingMessage): Promise<unknown>;
 }
 
 export interface PulsarConsumer extends Connected {
@@ -106,6 +112,7 @@ export class PulsarClient {
   /** Batching would add 10 ms to a lone message, and rules out chunking, which lets a message pass the broker's size limit. */
   producer(topic: string): Promise<PulsarProducer> {
     return this.explained(
+      topic,
       this.native.createProducer({
         topic,
         batchingEnabled: false,
@@ -117,23 +124,30 @@ export class PulsarClient {
 
   /** From the earliest message, since what was sent before the subscription existed counts too. */
   consumer(config: SubscriptionConfig): Promise<PulsarConsumer> {
-    return this.explained(this.native.subscribe({ ...config, subscriptionInitialPosition: 'Earliest' }));
+    return this.explained(config.topic, this.native.subscribe({ ...config, subscriptionInitialPosition: 'Earliest' }));
   }
 
   async close(): Promise<void> {
     await this.native.close().catch(() => undefined);
   }
 
-  /** The client reports a missing token and a wrong certificate just as it does a broker that is down. */
-  private async explained<T>(opening: Promise<T>): Promise<T> {
+  private async explained<T>(topic: string, opening: Promise<T>): Promise<T> {
     try {
       return await opening;
     } catch (error) {
-      const tls = this.options.url.startsWith('pulsar+ssl:')
-        ? ', or its certificate may not be trusted (PULSAR_TRUST_CERTS_FILE) or not be made for the host name in PULSAR_URL'
-        : '';
-      const token = this.options.token === undefined ? 'may need PULSAR_TOKEN' : 'may have refused PULSAR_TOKEN';
-      throw new Error(`${messageOf(error)}. The broker may be down, or ${token}${tls}`, { cause: error });
+      const failure = messageOf(error);
+      throw new Error(`${failure} (topic ${topic}). ${this.likelyCauses(failure)}`, { cause: error });
     }
+  }
+
+  /** The client reports a missing token and a wrong certificate just as it does a broker that is down. */
+  private likelyCauses(failure: string): string {
+    if (/TopicNotFound|Authorization/.test(failure))
+      return 'The topic or its namespace may not exist, or the role of PULSAR_TOKEN may not be allowed to use it';
+    const tls = this.options.url.startsWith('pulsar+ssl:')
+      ? ', or its certificate may not be trusted (PULSAR_TRUST_CERTS_FILE) or not be made for the host name in PULSAR_URL'
+      : '';
+    const token = this.options.token === undefined ? 'may need PULSAR_TOKEN' : 'may have refused PULSAR_TOKEN';
+    return `The broker may be down, or ${token}${tls}`;
   }
 }

@@ -1,4 +1,4 @@
-import type { PulsarClient, PulsarProducer } from './client.js';
+import type { OutgoingMessage, PulsarClient, PulsarProducer } from './client.js';
 
 /**
  * One producer for each topic. One that has lost its connection is replaced, because
@@ -21,5 +21,16 @@ export class Producers {
     this.opened.set(topic, opening);
     opening.catch(() => this.opened.delete(topic));
     return opening;
+  }
+
+  /** A producer whose send fails is closed: to a broker that hangs it would go on seeming connected. */
+  async send(topic: string, messages: readonly OutgoingMessage[]): Promise<void> {
+    const producer = await this.of(topic);
+    try {
+      await Promise.all(messages.map((message) => producer.send(message)));
+    } catch (error) {
+      producer.close().catch(() => undefined);
+      throw error;
+    }
   }
 }

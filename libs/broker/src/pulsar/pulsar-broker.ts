@@ -5,6 +5,7 @@ import { dueQueues, laneOf, type Lane } from '@app/store';
 import type { Broker, BrokerStatus, Consumer, TopicHandler } from '../broker.js';
 import { QueueScheduler } from '../queue-scheduler.js';
 import { PulsarClient, type ConnectionOptions, type PulsarConsumer } from './client.js';
+import { inStoredOrder } from './overtaken.js';
 import { Producers } from './producers.js';
 import { Relay } from './relay.js';
 import { Subscription } from './subscription.js';
@@ -79,16 +80,20 @@ export class PulsarBroker implements Broker {
   startRelay(handler: TopicHandler): void {
     const relay = new Relay(this.database, this.producers, this.wire);
     this.relay = {
-      handler,
+      handler: inStoredOrder(this.database, handler),
       sweeper: new Loop('relay the outbox', POLL_MS, this.logger, async () =>
         this.announce(await relay.queuesToAnnounce()),
       ),
       // While the broker is away, nothing is leased, so all of it leaves at once and in order when the broker returns.
+      // Nor before `listenTo`: a message for a topic that seems unheard is deleted as soon as it has been sent.
       forwarder: new Loop(
         'relay messages',
         POLL_MS,
         this.logger,
-        async () => this.problem === undefined && relay.forwardMessages(new Set(this.topicSubscriptions.keys())),
+        async () =>
+          this.problem === undefined &&
+          this.topicSubscriptions.size > 0 &&
+          relay.forwardMessages(new Set(this.topicSubscriptions.keys())),
       ),
     };
   }
@@ -141,10 +146,10 @@ export class PulsarBroker implements Broker {
   private async sendAnnouncements(): Promise<void> {
     try {
       for (const [lane, topic] of Object.entries(this.options.laneTopics)) {
-        const producer = await this.producers.of(topic);
+        await this.producers.of(topic);
         const queues = [...this.unannounced].filter((queue) => laneOf(queue) === lane);
         for (const queue of queues) this.unannounced.delete(queue);
-        if (queues.length > 0) await producer.send(this.wire.work(queues));
+        if (queues.length > 0) await this.producers.send(topic, [this.wire.work(queues)]);
       }
       this.problem = undefined;
     } catch (error) {

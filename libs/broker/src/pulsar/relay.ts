@@ -46,8 +46,10 @@ export class Relay {
   }
 
   private async send(topic: string, messages: readonly StoredMessage[], listened: boolean): Promise<void> {
-    const producer = await this.producers.of(topic);
-    await Promise.all(messages.map((message) => producer.send(this.wire.stored(message))));
+    await this.producers.send(
+      topic,
+      messages.map((message) => this.wire.stored(message)),
+    );
     const delivered = messages.filter(({ outbound }) => outbound === true || !listened).map(({ id }) => id);
     await this.database.withConnection((connection) => deleteMessages(connection, delivered));
   }

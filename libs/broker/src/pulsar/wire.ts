@@ -8,6 +8,15 @@ const ORIGIN = 'headrace-origin';
 const STORED_ID = 'headrace-id';
 const OUTBOUND = 'headrace-outbound';
 
+/** The addon sets them on an array, which JSON would show as empty, and which throws on a property named `length`. */
+function propertiesOf(message: PulsarMessage): Record<string, string> {
+  try {
+    return { ...message.getProperties() };
+  } catch {
+    return {};
+  }
+}
+
 /** The forms of Headrace's own messages. */
 export class Wire {
   constructor(private readonly installation: string) {}
@@ -18,7 +27,7 @@ export class Wire {
   }
 
   queuesIn(message: PulsarMessage): string[] {
-    if (message.getProperties()[WORK] !== this.installation) return [];
+    if (propertiesOf(message)[WORK] !== this.installation) return [];
     return (JSON.parse(message.getData().toString()) as { queues: string[] }).queues;
   }
 
@@ -37,8 +46,7 @@ export class Wire {
 
   /** Gives nothing for work, which is the runners' business, and for the echo of our own outbound message. */
   incoming(message: PulsarMessage): TopicMessage | undefined {
-    // The addon gives an array with named members, which JSON would show as empty.
-    const properties = { ...message.getProperties() };
+    const properties = propertiesOf(message);
     const own = properties[ORIGIN] === this.installation;
     if (WORK in properties || (own && OUTBOUND in properties)) return undefined;
     const storedId = own && /^\d{1,18}$/.test(properties[STORED_ID] ?? '') ? properties[STORED_ID] : undefined;

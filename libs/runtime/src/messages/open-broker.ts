@@ -13,7 +13,8 @@ export async function openBroker(
 ): Promise<Broker> {
   if (settings.pulsarUrl === undefined) return new PostgresBroker(database, logger);
   // Installations with different prefixes may listen on the same topic of their users, and must not share a subscription there.
-  const subscription = (role: string) => `${settings.topicPrefix.replace(/^.*\//, '')}headrace-${role}`;
+  const prefix = settings.topicPrefix.replace(/^(persistent:\/\/)?(public\/default\/)?/, '').replaceAll('/', '.');
+  const subscription = (role: string) => `${prefix}headrace-${role}`;
   const options = {
     url: settings.pulsarUrl,
     token: settings.pulsarToken,
