@@ -1,4 +1,4 @@
-import { CronExpressionParser } from 'cron-parser';
+import { CronExpressionParser, type CronExpression } from 'cron-parser';
 import { IANAZone } from 'luxon';
 import { HeadraceError, messageOf } from './errors.js';
 
@@ -7,15 +7,17 @@ export const OVERLAP_POLICIES = ['queue', 'skip', 'allow'] as const;
 export type MissedTickPolicy = (typeof MISSED_TICK_POLICIES)[number];
 export type OverlapPolicy = (typeof OVERLAP_POLICIES)[number];
 
-/** No zone moves its clocks further than this. */
-const LONGEST_CLOCK_CHANGE_MS = 3 * 3_600_000;
+const SECOND_MS = 1000;
+const DAY_MS = 86_400_000;
 
 const invalid = (expression: string, problem: string) =>
   new HeadraceError('INVALID_VALUE', `The cron expression "${expression}" ${problem}`);
 
 /** Quartz counts weekdays from 1 for Sunday, and cron-parser from 0. A number after `#` or `/` is no weekday. */
 function fromQuartzWeekdays(field: string, expression: string): string {
-  return field.replace(/^L$/i, '7').replace(/(?<![#/\d])\d+/g, (day) => {
+  // An open step such as `2/2` ends on Saturday; cron-parser would go on to its second Sunday.
+  const closed = field.replace(/^L$/i, '7').replace(/(?<=^|,)(\w+)\//g, '$1-7/');
+  return closed.replace(/(?<![#/\d])\d+/g, (day) => {
     if (Number(day) < 1 || Number(day) > 7)
       throw invalid(expression, 'has a "?", so its weekdays run from 1 (SUN) to 7 (SAT)');
     return String(Number(day) - 1);
@@ -35,21 +37,40 @@ function normalize(expression: string): string {
   return fields.join(' ');
 }
 
-/** When a cron expression fires in a time zone. Times are epoch milliseconds. */
+/** The first whole second for which a test holds that fails at `fromMs`, and holds from some second up to `toMs` on. */
+function firstSecond(fromMs: number, toMs: number, holds: (ms: number) => boolean): number {
+  let [low, high] = [Math.floor(fromMs / SECOND_MS), Math.floor(toMs / SECOND_MS)];
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (holds(middle * SECOND_MS)) high = middle;
+    else low = middle;
+  }
+  return high * SECOND_MS;
+}
+
+/** A stretch of time, without its end, in which the clock's readings are `offsetMs` ahead of UTC. */
+interface Span {
+  startMs: number;
+  endMs: number;
+  offsetMs: number;
+}
+
+/**
+ * When a cron expression fires in a time zone. Times are epoch milliseconds. cron-parser finds only the clock's readings,
+ * as if in UTC: across a clock change its own answer depends on where the search began, and can leave a firing out.
+ */
 export class Cron {
-  private readonly expression: string;
+  private readonly readings: CronExpression;
   private readonly zone: IANAZone;
 
-  constructor(
-    expression: string,
-    private readonly timezone: string,
-  ) {
+  constructor(expression: string, timezone: string) {
     this.zone = IANAZone.create(timezone);
     if (!this.zone.isValid)
       throw new HeadraceError('INVALID_VALUE', `Unknown time zone "${timezone}"; use a name such as Europe/Rome`);
-    this.expression = normalize(expression);
+    const normalized = normalize(expression);
     try {
-      this.from(Date.now()).next();
+      this.readings = CronExpressionParser.parse(normalized, { tz: 'UTC' });
+      this.readings.next();
     } catch (error) {
       throw invalid(expression, `is not valid: ${messageOf(error)}`);
     }
@@ -57,32 +78,45 @@ export class Cron {
 
   /** The firings after a moment, in order and without end. */
   *after(ms: number): Generator<number, never> {
-    // cron-parser moves a time that the clocks skipped to just after the gap, but only if it searches from before the gap.
-    const earlier = ms - LONGEST_CLOCK_CHANGE_MS;
-    const justSprang = this.zone.offset(ms) > this.zone.offset(earlier);
-    const firings = this.from(justSprang && !this.firesEveryHour() ? earlier : ms);
-    for (let last = ms; ;) {
-      const next = firings.next().getTime();
-      if (next > last) yield (last = next);
-    }
+    for (;;) yield (ms = this.next(ms));
   }
 
   next(ms: number): number {
-    return this.after(ms).next().value;
+    for (;;) {
+      const firings = this.spansAround(ms).map(({ startMs, endMs, offsetMs }) => {
+        const firing = this.readingAfter(Math.max(ms, startMs - 1) + offsetMs) - offsetMs;
+        return firing < endMs ? firing : Infinity;
+      });
+      const first = Math.min(...firings);
+      if (first <= ms + DAY_MS) return first;
+      // The offset may be another one by then, but no firing is as much as a day from its reading.
+      ms = Math.max(ms + DAY_MS, this.readingAfter(ms) - DAY_MS);
+    }
   }
 
-  /** The last firing up to a moment. */
+  /** The last firing up to a moment. It is found with `next`, so that the two cannot disagree. */
   latest(ms: number): number {
-    return this.from(Math.floor(ms / 1000) * 1000 + 1000)
-      .prev()
-      .getTime();
+    let back = SECOND_MS;
+    while (this.next(ms - back) > ms) back *= 2;
+    return firstSecond(ms - back, ms, (second) => this.next(second) > ms);
   }
 
-  private firesEveryHour(): boolean {
-    return this.from(0).fields.hour.values.length === 24;
+  private readingAfter(reading: number): number {
+    this.readings.reset(new Date(reading));
+    return this.readings.next().getTime();
   }
 
-  private from(ms: number) {
-    return CronExpressionParser.parse(this.expression, { tz: this.timezone, currentDate: new Date(ms) });
+  /** Good for a day from the moment. */
+  private spansAround(ms: number): Span[] {
+    const offsetAt = (moment: number) => this.zone.offset(moment) * 60_000;
+    const [before, after] = [offsetAt(ms - DAY_MS), offsetAt(ms + DAY_MS)];
+    if (before === after) return [{ startMs: -Infinity, endMs: Infinity, offsetMs: before }];
+    const changeMs = firstSecond(ms - DAY_MS, ms + DAY_MS, (second) => offsetAt(second) === after);
+    // An expression that names hours fires a skipped time by the old clock, and a repeated one only the first time.
+    const shiftMs = this.readings.fields.hour.values.length === 24 ? 0 : after - before;
+    return [
+      { startMs: -Infinity, endMs: changeMs + Math.max(shiftMs, 0), offsetMs: before },
+      { startMs: changeMs - Math.min(shiftMs, 0), endMs: Infinity, offsetMs: after },
+    ];
   }
 }
