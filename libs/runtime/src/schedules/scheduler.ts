@@ -1,7 +1,9 @@
-import { advanceSchedule, databaseNow, readDueSchedules, type Schedule } from '@app/store';
+import { messageOf } from '@app/engine';
+import { advanceSchedule, databaseNow, readDueSchedules, saveSchedule, type Schedule } from '@app/store';
 import { forCaller } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
+import type { TraceCarrier } from '../tracing.js';
 import { dueTicks } from './due-ticks.js';
 
 const iso = (ms: number): string => new Date(ms).toISOString();
@@ -12,6 +14,7 @@ export async function fireTicks(
   schedule: Schedule,
   ticks: readonly number[],
   nextMs: number,
+  trace?: TraceCarrier,
 ): Promise<void> {
   let { lastMs } = schedule;
   for (const tick of ticks) {
@@ -21,10 +24,29 @@ export async function fireTicks(
       triggerTime: iso(tick),
       lastExecTime: lastMs === undefined ? null : iso(lastMs),
     };
-    journal.send({ topic: services.topics['cron-task'], key: schedule.id, data: JSON.stringify(data) });
+    journal.send({
+      topic: services.topics['cron-task'],
+      key: schedule.id,
+      properties: trace,
+      data: JSON.stringify(data),
+    });
     lastMs = tick;
   }
   await advanceSchedule(connection, { ...schedule, nextMs, lastMs });
+}
+
+/** A schedule can become unreadable, as when this Node.js lacks its time zone. It must not stop the others. */
+async function dueOrSwitchedOff({ connection, services }: UnitOfWork, schedule: Schedule, nowMs: number) {
+  try {
+    return dueTicks(schedule, nowMs);
+  } catch (error) {
+    services.logger.error(
+      { cronId: schedule.id, error: messageOf(error) },
+      'A schedule cannot be read, and is switched off',
+    );
+    await saveSchedule(connection, { ...schedule, active: false }, schedule.nextMs);
+    return undefined;
+  }
 }
 
 /** Gives true if some schedule fired, as more may be due. */
@@ -35,7 +57,9 @@ export async function fireDueSchedules(services: Services): Promise<boolean> {
     const due = await readDueSchedules(unit.connection, true);
     const nowMs = await databaseNow(unit.connection);
     for (const schedule of due) {
-      const { ticks, nextMs } = dueTicks(schedule, nowMs);
+      const firing = await dueOrSwitchedOff(unit, schedule, nowMs);
+      if (!firing) continue;
+      const { ticks, nextMs } = firing;
       if (ticks[0] !== schedule.nextMs)
         services.logger.warn(
           { cronId: schedule.id, since: iso(schedule.nextMs), policy: schedule.missed },

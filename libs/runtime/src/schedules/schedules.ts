@@ -23,7 +23,9 @@ import {
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import { forCaller } from '../execution/transaction.js';
+import { currentWriter } from '../hook/writers.js';
 import type { Services } from '../services.js';
+import { dueTicks } from './due-ticks.js';
 import { fireTicks } from './scheduler.js';
 
 const SHOWN_FIRINGS = 5;
@@ -32,7 +34,11 @@ const ID = /^[\w.-]{1,64}$/;
 export const scheduleSchema = z.preprocess(
   withoutNulls,
   strictObject({
-    name: z.string().max(200).optional(),
+    name: z
+      .string()
+      .max(200)
+      .refine((name) => !name.includes('\0'), 'Cannot hold a NUL character')
+      .optional(),
     cron: z.string().max(200).describe('Five fields, or Quartz style with seconds and "?"'),
     timezone: z.string().max(64).default(DEFAULT_TIMEZONE),
     missed: z
@@ -58,10 +64,8 @@ async function save(connection: Connection, settings: ScheduleSettings): Promise
 }
 
 function present({ nextMs, lastMs, name, ...settings }: Schedule): ValueObject {
-  const later = new Cron(settings.cron, settings.timezone).after(nextMs);
-  const firings = settings.active
-    ? [nextMs, ...Array.from({ length: SHOWN_FIRINGS - 1 }, () => later.next().value)]
-    : [];
+  const later = settings.active && new Cron(settings.cron, settings.timezone).after(nextMs);
+  const firings = later ? [nextMs, ...Array.from({ length: SHOWN_FIRINGS - 1 }, () => later.next().value)] : [];
   const iso = (ms: number) => new Date(ms).toISOString();
   return {
     ...settings,
@@ -71,17 +75,25 @@ function present({ nextMs, lastMs, name, ...settings }: Schedule): ValueObject {
   };
 }
 
-/** Gives each active trigger with its own `cron` a schedule, and takes those of other triggers away. */
-export async function syncOwnSchedules(connection: Connection, { activeFlows }: Catalogue): Promise<void> {
+/** Gives each trigger with its own `cron` a schedule, and takes others away. One that is switched off keeps its `lastExecTime`. */
+export async function syncOwnSchedules(connection: Connection, { flows, activeFlows }: Catalogue): Promise<void> {
   const stored = new Map(
     (await readSchedules(connection)).filter(({ id }) => !ID.test(id)).map((schedule) => [schedule.id, schedule]),
   );
-  for (const { name, compiled } of activeFlows) {
+  for (const flow of flows) {
+    const { name, compiled } = flow;
     for (const { id, active, cron, timezone, missed, overlap } of compiled.document.triggerList) {
-      if (!active || cron === undefined) continue;
+      if (cron === undefined) continue;
       const settings = {
         id: ownScheduleId(id!),
-        ...parseInput(scheduleSchema, { name, cron, timezone, missed, overlap }),
+        ...parseInput(scheduleSchema, {
+          name,
+          cron,
+          timezone,
+          missed,
+          overlap,
+          active: active && activeFlows.has(flow),
+        }),
       };
       const before = stored.get(settings.id);
       stored.delete(settings.id);
@@ -138,7 +150,11 @@ export class Schedules {
       // A tick is known by its time, so this one must differ from the last and from every regular one.
       const now = Math.max(await databaseNow(unit.connection), (schedule.lastMs ?? 0) + 1);
       const tick = now % 1000 === 0 ? now + 1 : now;
-      await fireTicks(unit, schedule, [tick], schedule.nextMs);
+      // Ticks that are due go first, or `lastExecTime` would go backwards.
+      const { ticks, nextMs } = schedule.active ? dueTicks(schedule, tick) : { ticks: [], nextMs: schedule.nextMs };
+      if (schedule.active && nextMs <= tick)
+        throw new HeadraceError('WRONG_STATE', `The schedule ${id} is still catching up on missed ticks`);
+      await fireTicks(unit, schedule, [...ticks, tick], nextMs, currentWriter().trace);
       return new Date(tick).toISOString();
     });
   }
