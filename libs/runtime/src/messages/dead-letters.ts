@@ -1,6 +1,6 @@
 import { isBusy, isOutage } from '@app/data';
 import { HeadraceError, isId, messageOf, REDACTED } from '@app/engine';
-import { isObject, parseJson, stringifyJson, type Value, type ValueObject } from '@app/expression';
+import { equals, isObject, parseJson, stringifyJson, type Value, type ValueObject } from '@app/expression';
 import {
   deleteDeadLetters,
   readDeadLetters,
@@ -109,11 +109,12 @@ export class DeadLetters {
       'token',
       ...sensitiveModels.flatMap(({ sensitiveFields }) => sensitiveFields.map(({ name }) => name)),
     ]);
-    if (![...names].some((name) => text.includes(name))) return text;
     try {
-      return stringifyJson(hidden(parseJson(text), names));
+      const value = parseJson(text);
+      const safe = hidden(value, names);
+      return equals(safe, value) ? text : stringifyJson(safe);
     } catch {
-      return REDACTED;
+      return [...names].some((name) => text.includes(name)) ? REDACTED : text;
     }
   }
 }

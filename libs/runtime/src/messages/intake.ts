@@ -18,6 +18,8 @@ import { taskReader } from './task.reader.js';
 import type { BuiltInTopic } from './topics.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+/** How `JSON.parse` quotes the text around a fault, where a sensitive value may be. */
+const QUOTED_JSON = /, (\.\.\.)?".*is not valid JSON$/s;
 
 /** One thing to take in, once. It has a payload, or the reason why it has none. */
 interface Item {
@@ -37,8 +39,7 @@ function payloadOf(data: Buffer): ValueObject {
 
 /** An item is known by the id in its payload, else by its message's `id` property, else by what the broker knows it by. */
 function itemsOf(reader: Reader, message: TopicMessage): Item[] {
-  const ofMessage =
-    message.properties.id === undefined ? `message ${message.messageId}` : `property ${message.properties.id}`;
+  const ofMessage = message.properties.id ? `property ${message.properties.id}` : `message ${message.messageId}`;
   const item = (index: number, payload?: ValueObject): Item => ({
     reader,
     message,
@@ -50,7 +51,7 @@ function itemsOf(reader: Reader, message: TopicMessage): Item[] {
     const payload = payloadOf(message.data);
     payloads = reader.split?.(payload) ?? [payload];
   } catch (error) {
-    return [{ ...item(-1), reason: messageOf(error) }];
+    return [{ ...item(-1), reason: messageOf(error).replace(QUOTED_JSON, '') }];
   }
   return payloads.map((payload, index) => {
     try {
@@ -92,7 +93,7 @@ export class Intake {
     } catch (error) {
       if (isOutage(error) || isBusy(error)) throw error;
       // The database has refused something in one of the messages.
-      if (messages.length === 1) return this.takeTogether(topic, messages, messageOf(error));
+      if (messages.length === 1) return this.takeTogether(topic, messages, true);
       for (const half of halves(messages)) await this.take(topic, half);
     }
   }
@@ -116,7 +117,7 @@ export class Intake {
     return [...builtIn.map(([, reader]) => reader), ...(byTopic.has(topic) ? [messageEventReader] : [])];
   }
 
-  private async takeTogether(topic: string, messages: readonly TopicMessage[], refusal?: string): Promise<void> {
+  private async takeTogether(topic: string, messages: readonly TopicMessage[], isolated = false): Promise<void> {
     const letters = await forCaller(this.services, async (unit) => {
       const { connection, catalogue } = unit;
       const readers = this.readersOf(topic, catalogue);
@@ -128,7 +129,8 @@ export class Intake {
       );
       const dead: NewDeadLetter[] = [];
       for (const item of items) {
-        const reason = fresh.delete(item.identity) ? (refusal ?? (await this.enqueue(unit, topic, item))) : undefined;
+        if (!fresh.delete(item.identity)) continue;
+        const reason = await (isolated ? this.enqueueAlone(unit, topic, item) : this.enqueue(unit, topic, item));
         if (reason !== undefined) dead.push(deadLetterOf(topic, item, reason));
       }
       if (dead.length > 0) await insertDeadLetters(connection, dead);
@@ -143,6 +145,20 @@ export class Intake {
         { topic, count: letters.length },
         'Messages could not be read, and are kept as dead letters',
       );
+  }
+
+  /** Like `enqueue`, and what the database refuses is a reason too, which leaves the message's other items alone. */
+  private async enqueueAlone(unit: UnitOfWork, topic: string, item: Item): Promise<string | undefined> {
+    try {
+      return await unit.savepoint(async () => {
+        const reason = await this.enqueue(unit, topic, item);
+        await unit.journal.flush();
+        return reason;
+      });
+    } catch (error) {
+      if (isOutage(error) || isBusy(error)) throw error;
+      return messageOf(error);
+    }
   }
 
   /** Gives the reason if the item cannot be read. */

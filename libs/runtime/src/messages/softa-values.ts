@@ -25,6 +25,12 @@ function fromDateArray(value: Value): Value {
   return `${year}-${month}-${day}${hour === undefined ? '' : ` ${hour}:${minute}:${second}${fraction}`}`;
 }
 
+/** And a time as `[10, 30]`, with seconds and nanoseconds if it has any. */
+function fromTimeArray(value: Value): Value {
+  const text = Array.isArray(value) && value.length >= 2 ? fromDateArray([1970, 1, 1, ...value]) : value;
+  return Array.isArray(value) && typeof text === 'string' ? text.split(' ')[1]! : value;
+}
+
 export const dateTimeSchema = z.unknown().transform((value, context) => {
   const text = fromDateArray(value as Value);
   const parsed = typeof text === 'string' ? DateTime.parse(text) : undefined;
@@ -36,7 +42,9 @@ export const dateTimeSchema = z.unknown().transform((value, context) => {
 export function withDates(model: Model | undefined, row: ValueObject): ValueObject {
   const copy = { ...row };
   for (const { name, type } of model?.fields.values() ?? []) {
-    if (isDateType(type) && Object.hasOwn(row, name)) setOwn(copy, name, fromDateArray(row[name]!));
+    if (!Object.hasOwn(row, name)) continue;
+    if (isDateType(type)) setOwn(copy, name, fromDateArray(row[name]!));
+    else if (type.kind === 'time') setOwn(copy, name, fromTimeArray(row[name]!));
   }
   return copy;
 }

@@ -16,10 +16,12 @@ export class Messages1798761600003 extends ForwardMigration {
     ) ${CHURNS};
     CREATE INDEX ON headrace.message (topic, id) WHERE NOT outbound;
 
+    -- Spells the topic as topicSchema does.
     CREATE FUNCTION headrace.publish(topic text, data text, id text DEFAULT NULL, key text DEFAULT NULL) RETURNS void
     LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
       INSERT INTO headrace.message (topic, data, key, properties)
-      VALUES (regexp_replace($1, '^(persistent://)?public/default/', ''), $2, $4, json_strip_nulls(json_build_object('id', $3)))
+      SELECT CASE WHEN path LIKE '%/%' THEN 'persistent://' || path ELSE path END, $2, $4, json_strip_nulls(json_build_object('id', $3))
+      FROM regexp_replace($1, '^(persistent://)?(public/default/)?', '') AS path
     $$;
     REVOKE EXECUTE ON FUNCTION headrace.publish FROM PUBLIC;
 
