@@ -17,7 +17,10 @@ export async function takeSlots(
   return new Set(rows.flat());
 }
 
-/** Deletes those of the claimed events that a later one of their group followed within `debounceMs`, and gives their ids. */
+/**
+ * Deletes those of the claimed events that a later one of their group followed within `debounceMs`, and gives their ids.
+ * An event that has been attempted takes no part: a retried one is old, although its position is new.
+ */
 export async function dropDebounced(
   connection: Connection,
   events: readonly StoredEvent[],
@@ -27,6 +30,7 @@ export async function dropDebounced(
     `DELETE FROM headrace.flow_event e WHERE e.id = ANY($1::int8[]) AND e.last_error IS NULL AND (
        SELECT later.created_time FROM headrace.flow_event later
        WHERE later.group_key = e.group_key AND later.flow_id = e.flow_id AND later.status = 'Pending' AND later.position > e.position
+         AND later.last_error IS NULL
        ORDER BY later.position LIMIT 1) < e.created_time + $2 * interval '1 millisecond'
      RETURNING e.id`,
     [idsOf(events), debounceMs],

@@ -80,10 +80,10 @@ export async function claimEvents(
   connection: Connection,
   queue: string,
   limit: number,
-  skippedGroups: readonly string[],
+  skippedKeys: readonly string[],
 ): Promise<StoredEvent[]> {
   const text = `SELECT ${EVENT_COLUMNS} FROM headrace.claim_events($1, $2, $3)`;
-  return (await connection.prepared(text, [queue, limit, arrayLiteral(skippedGroups)])).map(toEvent);
+  return (await connection.prepared(text, [queue, limit, arrayLiteral(skippedKeys)])).map(toEvent);
 }
 
 /** Like `claimEvents`, for those of the given events that are still due and that nobody holds. */

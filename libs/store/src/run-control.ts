@@ -29,10 +29,11 @@ export async function lockFailedEvents(
   afterId: string,
   limit: number,
 ): Promise<StoredEvent[]> {
+  // The code is matched as text, because `->>` refuses a document that has a NUL or half a surrogate pair anywhere in it.
   const rows = await connection.query(
     `SELECT ${EVENT_COLUMNS} FROM headrace.flow_event e
      WHERE id > $1 AND status = 'Failed' AND ($2::int8 IS NULL OR flow_id = $2) AND EXISTS (
-       SELECT FROM headrace.flow_instance r WHERE r.id = e.id AND ($3::text IS NULL OR r.error ->> 'code' = $3)
+       SELECT FROM headrace.flow_instance r WHERE r.id = e.id AND ($3::text IS NULL OR starts_with(r.error::text, '{"code":' || to_json($3) || ','))
          AND r.end_time >= coalesce($4::timestamptz, '-infinity') AND r.end_time <= $5::timestamptz)
      ORDER BY id LIMIT $6 FOR UPDATE`,
     [afterId, filter.flowId ?? null, filter.errorCode ?? null, filter.since ?? null, filter.until ?? 'infinity', limit],

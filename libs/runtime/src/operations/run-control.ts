@@ -6,6 +6,7 @@ import {
   laneOf,
   lockEvent,
   lockFailedEvents,
+  releaseRow,
   reviveEvents,
   setPaused,
   type StoredEvent,
@@ -102,8 +103,10 @@ export class RunControl {
     await forCaller(this.services, async (unit) => {
       const event = isId(id) ? await lockEvent(unit.connection, id, 'Pending') : undefined;
       if (!event) throw new HeadraceError('WRONG_STATE', `The run ${id} is not pending, so it cannot be cancelled`);
-      const record = recordOf(unit.prepare(await this.startOf(unit, event)));
+      const start = await this.startOf(unit, event);
+      const record = recordOf(unit.prepare(start));
       await finishEvents(unit.connection, [event]);
+      await releaseRow(unit.connection, event, start.flow.compiled.control?.debounceMs);
       await insertRuns(unit.connection, [
         { ...record, status: 'Cancelled', attempts: event.attempts, result: undefined },
       ]);

@@ -12,7 +12,7 @@ import type { UnitOfWork } from '../execution/unit-of-work.js';
 
 /** Each key in a batch costs an entry in the server's small lock table. */
 const LIMITED_BATCH_SIZE = 32;
-/** How many times one claim looks further down the queue, past keys whose slots are all taken. */
+/** How many times one claim looks further down the queue, past rows that are being worked on and keys whose slots are all taken. */
 const LOOKS_PAST_BUSY_KEYS = 8;
 
 export interface Claim {
@@ -62,6 +62,7 @@ export async function claim(unit: UnitOfWork, queue: string, ids?: readonly stri
   );
 
   const busyKeys = new Set<string>();
+  let waiting = false;
   for (let look = 1; ; look++) {
     const claimed = await (ids
       ? claimEventsById(connection, ids)
@@ -69,10 +70,10 @@ export async function claim(unit: UnitOfWork, queue: string, ids?: readonly stri
     const wanted = await withoutDebounced(unit, flow, claimed);
     const admitted = await withSlots(unit, flow, wanted);
     const more = !ids && claimed.length === size;
-    if (admitted.length > 0 || wanted.length === 0 || !more || !control?.key || look === LOOKS_PAST_BUSY_KEYS) {
-      const { ready, waiting } = await keepRowOrder(connection, admitted);
-      return { ready, more, waiting: waiting || admitted.length < wanted.length || busyKeys.size > 0 };
-    }
-    for (const { groupKey = '' } of wanted) busyKeys.add(groupKey);
+    const { ready, waiting: behindRow } = await keepRowOrder(connection, admitted);
+    waiting ||= behindRow || admitted.length < wanted.length;
+    const mayPass = admitted.length > 0 || (wanted.length > 0 && control?.key !== undefined);
+    if (ready.length > 0 || !more || !mayPass || look === LOOKS_PAST_BUSY_KEYS) return { ready, more, waiting };
+    for (const event of wanted) busyKeys.add((admitted.includes(event) ? event.orderKey : event.groupKey) ?? '');
   }
 }

@@ -37,13 +37,14 @@ export class Runs1798761600001 extends ForwardMigration {
     CREATE INDEX flow_event_group ON headrace.flow_event (group_key, flow_id, position)
       WHERE status = 'Pending' AND group_key IS NOT NULL;
 
-    CREATE FUNCTION headrace.claim_events(wanted_queue text, max_count integer, skipped_groups text[] DEFAULT '{}')
+    CREATE FUNCTION headrace.claim_events(wanted_queue text, max_count integer, skipped_keys text[] DEFAULT '{}')
     RETURNS SETOF headrace.flow_event
     LANGUAGE plpgsql ${BY_INDEX} SET enable_sort = off AS $$
     BEGIN
       RETURN QUERY SELECT * FROM headrace.flow_event
-        WHERE queue = wanted_queue AND status = 'Pending' AND due_time <= now() 
-          AND (group_key IS NULL OR group_key <> ALL (skipped_groups))
+        WHERE queue = wanted_queue AND status = 'Pending' AND due_time <= now()
+          AND (group_key IS NULL OR group_key <> ALL (skipped_keys))
+          AND (order_key IS NULL OR order_key <> ALL (skipped_keys))
         ORDER BY position LIMIT max_count FOR UPDATE SKIP LOCKED;
     END $$;
 
