@@ -68,5 +68,6 @@ export async function startService(kind: ServiceKind, environment: Environment, 
   });
   const address = await app.getUrl();
   logger.info({ url: address, models: models.map(({ name }) => name) }, 'Headrace is ready');
+  defer(() => Promise.resolve(logger.info({}, 'Headrace is stopping; work in progress will end first')));
   return address;
 }
