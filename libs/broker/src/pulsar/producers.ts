@@ -33,4 +33,10 @@ export class Producers {
       throw error;
     }
   }
+
+  /** Fails the sends that wait for a broker to return, which would otherwise last until their timeout. */
+  abandonLost(): void {
+    for (const opening of this.opened.values())
+      opening.then((producer) => producer.isConnected() || producer.close()).catch(() => undefined);
+  }
 }

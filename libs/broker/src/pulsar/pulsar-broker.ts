@@ -129,12 +129,13 @@ export class PulsarBroker implements Broker {
     return { kind: 'pulsar', status: reason === undefined ? 'up' : 'down', reason };
   }
 
-  /** The client's `close` does not wait for handlers, so they are drained first. */
+  /** The client's `close` does not wait for handlers, so they are drained first. A relay announces what they add. */
   async close(): Promise<void> {
     this.closed = true;
-    const parts = [...this.subscriptions(), ...this.schedulers, this.relay?.sweeper, this.relay?.forwarder];
+    this.producers.abandonLost();
+    const loops = [this.announcer, this.relay?.sweeper, this.relay?.forwarder];
+    const parts = [...this.subscriptions(), ...this.schedulers, ...loops];
     await Promise.all([...this.leaving, ...parts.map(async (part) => part?.stop())]);
-    await this.announcer.stop();
     await this.client.close();
   }
 
