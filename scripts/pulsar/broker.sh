@@ -10,12 +10,14 @@ jars=$("$(dirname "$0")/jars.sh")
 
 mkdir -p "$data"
 cd "$data"
+# nettyMaxFrameSizeBytes is as in Pulsar's own standalone.conf: a full chunk of a large message exceeds the bookie's default.
 printf '%s\n' \
   clusterName=standalone \
   bindAddress=127.0.0.1 advertisedAddress=127.0.0.1 listeningInterface=lo allowLoopback=true \
   brokerServicePort="$broker_port" webServicePort="$http_port" \
   managedLedgerDefaultEnsembleSize=1 managedLedgerDefaultWriteQuorum=1 managedLedgerDefaultAckQuorum=1 \
   diskUsageThreshold=0.9999 diskUsageWarnThreshold=0.9999 \
+  nettyMaxFrameSizeBytes=5253120 \
   "$@" >standalone.conf
 
 opens=(java.base/{java.io,java.lang,java.nio,java.util.zip,jdk.internal.misc,jdk.internal.platform,sun.net}

@@ -32,6 +32,14 @@ async function listen(name, text, trigger = {}) {
 }
 
 describe('MessageEvent', () => {
+  it('fails only the flow whose model a value does not fit', async () => {
+    const topic = await listen('untyped', 'misfit {{ TriggerParams.id }}');
+    await listen('typed', 'misfit typed', { topic, sourceModel: 'Item' });
+    await other.deliver(topic, { id: 'abc' });
+    expect(await notesOf(rig.db, 'misfit')).toEqual(['misfit abc']);
+    expect(await rig.runs({ flow: 'typed' })).toMatchObject([{ status: 'Failed', error: { code: 'INVALID_VALUE' } }]);
+  });
+
   it('starts every flow whose condition holds', async () => {
     const topic = await listen('large', 'pay large {{ TriggerParams.n }}', { triggerCondition: 'n > 10' });
     await listen('any', 'pay any {{ TriggerParams.n }}', { topic: `persistent://public/default/${topic}` });

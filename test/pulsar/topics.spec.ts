@@ -23,11 +23,8 @@ import {
 
 jest.setTimeout(180_000);
 
-// A full chunk of a large message, with its headers, is over the bookie's own default frame size.
-const settings = { nettyMaxFrameSizeBytes: '5253120' };
-
 let pulsar;
-beforeAll(async () => void (pulsar = await startPulsar({ settings })));
+beforeAll(async () => void (pulsar = await startPulsar()));
 afterEach(cleanUp);
 afterAll(() => pulsar?.stop());
 

@@ -2,9 +2,6 @@ import setupDatabase from './global-setup.js';
 import teardown from './global-teardown.js';
 import { startBroker } from './pulsar-broker.js';
 
-// A full chunk of a large message, with its headers, is over the bookie's own default frame size.
-const settings = { nettyMaxFrameSizeBytes: '5253120' };
-
 /** Adds one broker to the run: PULSAR_URL (with PULSAR_ADMIN_URL, if given), or else a temporary one. */
 export default async function setup() {
   const given = { url: process.env.PULSAR_URL, adminUrl: process.env.PULSAR_ADMIN_URL };
@@ -12,7 +9,7 @@ export default async function setup() {
 
   let broker;
   try {
-    broker = given.url ? given : await startBroker({ settings });
+    broker = given.url ? given : await startBroker();
   } catch (error) {
     await teardown(); // Jest does not, after a failed setup.
     throw error;

@@ -139,10 +139,9 @@ export class Runtime {
 
   async renderMetrics(): Promise<string> {
     const { database, metrics, broker } = this.services;
-    return metrics.render(
-      await database.withConnection(measureBacklog).catch(() => undefined),
-      broker.status().status === 'up',
-    );
+    const backlog = await database.withConnection(measureBacklog).catch(() => undefined);
+    const { kind, status } = broker.status();
+    return metrics.render(backlog, kind === 'postgres' ? backlog !== undefined : status === 'up');
   }
 
   /** Takes no more background work, and resolves when what is in progress has ended. Callers are still served. */
