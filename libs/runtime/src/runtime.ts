@@ -3,6 +3,7 @@ import type { BrokerStatus } from '@app/broker';
 import { ModelReader, type ModelSource } from '@app/data';
 import { messageOf, NodeRegistry } from '@app/engine';
 import { allNodes } from '@app/nodes';
+import { createOutside } from '@app/outside';
 import { measureBacklog, openStore, type Credentials, type Store } from '@app/store';
 import { CatalogueCache } from './catalogue/catalogue-cache.js';
 import { DataApi } from './data/data-api.js';
@@ -87,7 +88,7 @@ export class Runtime {
     try {
       const { database } = store;
       const modelReader = await database.withConnection((connection) => ModelReader.forUserTables(connection, sources));
-      const outside = {};
+      const outside = createOutside(settings);
       const catalogues = new CatalogueCache(
         modelReader,
         new NodeRegistry(allNodes(outside)),
@@ -157,7 +158,9 @@ export class Runtime {
   }
 
   close(): Promise<void> {
-    return (this.closed ??= this.stopWork().then(() => this.store.close()));
+    return (this.closed ??= this.stopWork()
+      .then(() => this.services.outside.http.close())
+      .then(() => this.store.close()));
   }
 
   private async refresh(): Promise<void> {

@@ -1,4 +1,5 @@
 import { HeadraceError, parseOptions, topicSchema } from '@app/engine';
+import { parseEndpoint } from '@app/outside';
 import { z } from 'zod';
 
 const whole = (min: number, max: number) => z.coerce.number().int().min(min).max(max);
@@ -12,6 +13,9 @@ const subscription = z
   .string()
   .regex(/^[-=:.\w]+$/, 'Expected a name of letters, digits, "-", "_" or "."')
   .optional();
+
+const secretKey = z.string().min(32, 'Expected 32 characters or more, such as those of: openssl rand -base64 32');
+const hostAndPort = z.string().refine((pair) => parseEndpoint(pair)?.port, 'Expected pairs such as localhost:8000');
 
 export const settingTypes = { whole, flag, list };
 
@@ -28,6 +32,9 @@ export const runtimeSettingsSchema = z.object({
   retryDelayMs: whole(1, 3_600_000).default(1000),
   historyDays: whole(1, 36_500).default(30),
   publishChanges: list.default([]),
+  secretKey: secretKey.optional(),
+  earlierSecretKeys: list.pipe(z.array(secretKey)).default([]),
+  httpAllow: list.pipe(z.array(hostAndPort)).default([]),
   pulsarUrl: z
     .string()
     .regex(/^pulsar(\+ssl)?:\/\/[^\s/]+\/?$/, 'Expected a URL such as pulsar://host:6650 or pulsar+ssl://host:6651')

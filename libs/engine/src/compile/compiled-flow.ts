@@ -69,6 +69,8 @@ export interface Dependency {
   readonly name: string;
   readonly path: readonly PropertyKey[];
   readonly node?: string;
+  /** Of a credential: the types that will do. */
+  readonly types?: readonly string[];
 }
 
 /** What the flow's own nodes can do. */
@@ -76,6 +78,8 @@ export interface FlowEffects {
   readonly statements: Statement[];
   readonly subflows: Dependency[];
   readonly taskHandlers: Dependency[];
+  readonly credentials: Dependency[];
+  readonly robots: Dependency[];
   /** It calls out or backs off, so its runs give their transactions up where they can. */
   waits: boolean;
   /** It uses savepoints, timeouts or SQL of its own, which the runs of a batch cannot share. */

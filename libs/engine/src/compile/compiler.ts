@@ -36,6 +36,8 @@ export function compileFlow(
     statements: [],
     subflows: [],
     taskHandlers: [],
+    credentials: [],
+    robots: [],
     waits: false,
     needsOwnConnection: false,
   };

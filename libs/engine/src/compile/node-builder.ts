@@ -116,10 +116,16 @@ export class NodeBuilder {
   }
 
   /** Declares something outside the document, which a publish then looks for. */
-  dependsOn(kind: 'subflows' | 'taskHandlers', param: string, name: string): void {
+  dependsOn(
+    kind: 'subflows' | 'taskHandlers' | 'credentials' | 'robots',
+    param: string,
+    name: string,
+    types?: readonly string[],
+  ): void {
     const { path, node } = this.vantage.vertex;
     this.flow.effects[kind].push({
       name,
+      types,
       path: [...path, 'nodeParams', param],
       node: node.key ?? node.id ?? node.name,
     });

@@ -1,1 +1,3 @@
-export {};
+export * from './credential.js';
+export * from './keyring.js';
+export * from './vault.js';

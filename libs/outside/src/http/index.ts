@@ -1,1 +1,4 @@
-export {};
+export * from './address-guard.js';
+export * from './endpoint.js';
+export * from './http-client.js';
+export * from './reply.js';
