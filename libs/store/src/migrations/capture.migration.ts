@@ -142,7 +142,8 @@ export class Capture1798761600002 extends ForwardMigration {
       RETURN QUERY SELECT r.n - 1, blocker.position, blocker.due_time
       FROM unnest(order_keys, models, row_ids) WITH ORDINALITY AS r(order_key, model, row_id, n) CROSS JOIN LATERAL (
         -- The end of a lease says little about when its run ends, which wakes the next event itself.
-        (SELECT e.position, CASE WHEN e.lease IS NULL THEN e.due_time ELSE now() + interval '1 second' END FROM headrace.flow_event e
+        (SELECT e.position, CASE WHEN e.lease IS NULL THEN e.due_time ELSE now() + interval '1 second' END AS due_time
+          FROM headrace.flow_event e
           WHERE e.order_key = r.order_key AND e.flow_id = wanted_flow AND e.status = 'Pending'
             AND e.id NOT IN (SELECT unnest(claimed))
           ORDER BY e.position LIMIT 1)
