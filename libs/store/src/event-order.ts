@@ -48,12 +48,19 @@ export async function keepRowOrder(connection: Connection, events: StoredEvent[]
   return ordered;
 }
 
-/** Undoes that delay for the events behind one that is gone. Those that must still wait are put back by their next claim. */
-export async function releaseRow(connection: Connection, gone: StoredEvent, debounceMs = 0): Promise<void> {
+/** Undoes that delay for the events behind one that is gone, or the first few. Those that must still wait are put back by their next claim. */
+export async function releaseRow(
+  connection: Connection,
+  gone: StoredEvent,
+  debounceMs = 0,
+  count?: number,
+): Promise<void> {
   if (gone.orderKey === undefined) return;
   await connection.query(
     `UPDATE headrace.flow_event SET due_time = least(due_time, created_time + $4 * interval '1 millisecond')
-     WHERE order_key = $1 AND flow_id = $2 AND status = 'Pending' AND position > $3 AND attempts = 0`,
-    [gone.orderKey, gone.flowId, gone.position, debounceMs],
+     WHERE attempts = 0 AND lease IS NULL AND id = ANY (ARRAY(
+       SELECT id FROM headrace.flow_event WHERE order_key = $1 AND flow_id = $2 AND status = 'Pending' AND position > $3
+       ORDER BY position LIMIT $5))`,
+    [gone.orderKey, gone.flowId, gone.position, debounceMs, count ?? null],
   );
 }

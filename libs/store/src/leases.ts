@@ -87,12 +87,3 @@ export async function countLeased(
   );
   return new Map(rows.map(([group, count]) => [group, Number(count)]));
 }
-
-/** Makes the next event of the same row due, if it was only waiting for this one. */
-export async function wakeSuccessor(connection: Connection, { orderKey, flowId }: StoredEvent): Promise<void> {
-  await connection.query(
-    `UPDATE headrace.flow_event SET due_time = now() WHERE last_error IS NULL AND lease IS NULL AND id = (
-       SELECT id FROM headrace.flow_event WHERE order_key = $1 AND flow_id = $2 AND status = 'Pending' ORDER BY position LIMIT 1)`,
-    [orderKey!, flowId],
-  );
-}

@@ -54,6 +54,10 @@ const payloadOf = ({ start, secrets }: Execution, state: RunState | undefined, c
 export const payloadWithProgress = (execution: Execution): string =>
   payloadOf(execution, execution.state, execution.start.calls && { ...execution.start.calls, results: {} });
 
+/** Whether some node has finished. Until then a run is not tied to its version. */
+const hasBegun = ({ state, flow }: Execution): boolean =>
+  state.cursors[0] !== flow.start || Object.keys(state.frames ?? {}).length > 0;
+
 export interface FailedAttempt {
   execution: Execution;
   /** The run's finished nodes have been kept, so the next attempt starts at the failed one. */
@@ -77,7 +81,7 @@ export async function handleFailure(
   const retries = free || (!final && MAY_PASS.includes(code) && attempts < settings.maxAttempts);
 
   const { calls } = start;
-  const state = keptProgress ? execution.state : startOfEvent(event, start.flow).state;
+  const state = keptProgress && hasBegun(execution) ? execution.state : startOfEvent(event, start.flow).state;
   const retryInMs = code === 'RETRY_LATER' ? calls?.retryInMs : free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
   // A run that an operator retries makes its calls afresh, under the same idempotency keys.
   const setback = retries

@@ -1,6 +1,6 @@
 import { isBusy, isOutage } from '@app/data';
 import { HeadraceError, messageOf } from '@app/engine';
-import { finishEvents, lockLeased, storeProgress, wakeSuccessor, type StoredEvent } from '@app/store';
+import { finishEvents, lockLeased, releaseRow, storeProgress, type StoredEvent } from '@app/store';
 import { Semaphore } from 'async-mutex';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { Execution } from '../execution/execution.js';
@@ -93,8 +93,7 @@ export class WaitingRuns {
     if (!(await lockLeased(unit.connection, event))) throw leaseLost();
     if (!execution.error) await finishEvents(unit.connection, [event]);
     else if (await handleFailure(unit, { execution, keptProgress })) return;
-    if (event.orderKey !== undefined && !execution.flow.control?.debounceMs)
-      await wakeSuccessor(unit.connection, event);
+    await releaseRow(unit.connection, event, execution.flow.control?.debounceMs, 1);
     unit.journal.wake(event.queue);
   }
 }
