@@ -201,7 +201,12 @@ export class Records {
     const clock = clockAt(Date.now());
     const variable = (name: string) => (CLOCK_NAMES.includes(name) ? () => clock[name as keyof Clock] : undefined);
     const source = { template: () => undefined, variable };
-    return compileFilter(parseFilter(filters), { model: this.model, bindings, source, purpose });
+    return compileFilter(parseFilter(filters, { hasVariables: false }), {
+      model: this.model,
+      bindings,
+      source,
+      purpose,
+    });
   }
 
   private byKey(): { model: Model; slots: Slot[]; where: Condition | undefined } {

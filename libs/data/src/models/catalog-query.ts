@@ -21,6 +21,13 @@ export interface CatalogColumn {
   referencing: boolean;
 }
 
+export interface CatalogForeignKey {
+  /** Of the table that it points to. */
+  schema: string;
+  table: string;
+  columns: [own: string, other: string][];
+}
+
 export interface CatalogTable {
   schema: string;
   table: string;
@@ -29,6 +36,7 @@ export interface CatalogTable {
   cascadesUpdates: boolean;
   cascadesDeletes: boolean;
   key: string[] | null;
+  foreignKeys: CatalogForeignKey[] | null;
   columns: CatalogColumn[] | null;
 }
 
@@ -63,6 +71,14 @@ const CATALOG_SQL = `
           SELECT json_agg(a.attname ORDER BY array_position(p.conkey, a.attnum))
           FROM pg_constraint p JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (p.conkey)
           WHERE p.conrelid = c.oid AND p.contype = 'p'),
+        'foreignKeys', (
+          SELECT jsonb_agg(DISTINCT jsonb_build_object('schema', fs.nspname, 'table', fc.relname, 'columns', (
+            SELECT jsonb_agg(jsonb_build_array(own.attname, other.attname) ORDER BY k.n)
+            FROM unnest(f.conkey, f.confkey) WITH ORDINALITY AS k(own, other, n)
+              JOIN pg_attribute own ON own.attrelid = f.conrelid AND own.attnum = k.own
+              JOIN pg_attribute other ON other.attrelid = f.confrelid AND other.attnum = k.other)))
+          FROM pg_constraint f JOIN pg_class fc ON fc.oid = f.confrelid JOIN pg_namespace fs ON fs.oid = fc.relnamespace
+          WHERE f.conrelid = c.oid AND f.contype = 'f' AND f.confrelid IN (SELECT oid FROM asked)),
         'columns', (
           SELECT json_agg(json_build_object(
             'name', a.attname, 'type', a.atttypid, 'modifier', a.atttypmod,

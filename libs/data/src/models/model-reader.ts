@@ -1,9 +1,10 @@
-import { fieldOf, HeadraceError, type Field, type Model, type Models } from '@app/engine';
+import { fieldOf, HeadraceError, type Field, type Model, type Models, type Relation } from '@app/engine';
 import type { Connection } from '../connection.js';
 import { tableOf } from '../sql/literals.js';
 import { describeTables, type Catalog, type CatalogTable, type CatalogType } from './catalog-query.js';
 import { fieldTypeOf } from './field-type.js';
 import { fieldNameOf, type ModelSource } from './model-source.js';
+import { linkModels, type BuiltModel } from './relations.js';
 
 function buildModel(source: ModelSource, table: CatalogTable, types: ReadonlyMap<string, CatalogType>): Model {
   const columns = (table.columns ?? []).filter(({ name }) => source.columns?.has(name) ?? true);
@@ -96,11 +97,13 @@ export class ModelReader {
     if (description !== this.last?.description) {
       const catalog = JSON.parse(description) as Catalog;
       const types = new Map(catalog.types?.map((type) => [type.oid, type]));
-      const models = this.sources.flatMap((source, index): [string, Model][] => {
+      const built = this.sources.flatMap((source, index): BuiltModel[] => {
         const table = catalog.tables?.[index];
-        return table ? [[source.name, buildModel(source, table, types)]] : [];
+        const relations = new Map<string, Relation>();
+        return table ? [{ source, table, relations, model: { ...buildModel(source, table, types), relations } }] : [];
       });
-      this.last = { description, models: new Map(models) };
+      linkModels(built);
+      this.last = { description, models: new Map(built.map(({ model }) => [model.name, model])) };
     }
     return this.last.models;
   }

@@ -9,6 +9,15 @@ export interface ColumnSource {
   upkeep?: Field['upkeep'];
 }
 
+/** A relation that an entity declares. */
+export interface RelationSource {
+  name: string;
+  /** A model's name. */
+  target: string;
+  toMany: boolean;
+  columns: readonly (readonly [own: string, other: string])[];
+}
+
 /** What is known of a model before the catalog is read. */
 export interface ModelSource {
   name: string;
@@ -19,6 +28,7 @@ export interface ModelSource {
   /** Column names that stand in for the primary key. */
   key?: string[];
   sensitiveFields?: readonly string[];
+  relations?: readonly RelationSource[];
 }
 
 /** `customer_id` is the field `customerId`. */
@@ -26,6 +36,21 @@ export const fieldNameOf = (column: string): string =>
   column.replace(/(?<=[\p{L}\p{N}])_+([\p{L}\p{N}])/gu, (_, letter: string) => letter.toUpperCase());
 
 const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** A many-to-many relation is left out, as its junction table is no model. */
+function relationsOf({ relations }: EntityMetadata): RelationSource[] {
+  return relations
+    .filter(({ isManyToMany }) => !isManyToMany)
+    .map((relation) => {
+      const joins = (relation.isOwning ? relation : relation.inverseRelation)?.joinColumns ?? [];
+      const columns = joins.map(({ databaseName: referring, referencedColumn }) => {
+        const referred = referencedColumn!.databaseName;
+        return relation.isOwning ? ([referring, referred] as const) : ([referred, referring] as const);
+      });
+      const target = relation.inverseEntityMetadata.name;
+      return { name: relation.propertyName, target, toMany: relation.isOneToMany, columns };
+    });
+}
 
 export function sourceOfEntity(entity: EntityMetadata): ModelSource {
   const columns = entity.columns
@@ -45,5 +70,5 @@ export function sourceOfEntity(entity: EntityMetadata): ModelSource {
       ];
     });
   const relation = [entity.schema, entity.tableName].flatMap((part) => (part ? [quoted(part)] : [])).join('.');
-  return { name: entity.name, relation, columns: new Map(columns) };
+  return { name: entity.name, relation, columns: new Map(columns), relations: relationsOf(entity) };
 }

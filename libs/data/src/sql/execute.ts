@@ -1,5 +1,14 @@
-import { HeadraceError, isWrite, keySlotOf, type Field, type Statement, type StatementResult } from '@app/engine';
+import {
+  HeadraceError,
+  isWrite,
+  keySlotOf,
+  type Field,
+  type Model,
+  type Statement,
+  type StatementResult,
+} from '@app/engine';
 import type { Value } from '@app/expression';
+import { lockPredicate } from '../advisory-locks.js';
 import type { Cell, Connection } from '../connection.js';
 import { DatabaseError } from '../database-error.js';
 import { decodeCell, decodeCells, encodeSlot, type CellDecoder } from './codec.js';
@@ -15,6 +24,8 @@ export interface ExecutionResult extends StatementResult {
 
 export interface ExecutorOptions {
   lockRows?: boolean;
+  /** Related models to lock as a whole first, and those whose matching rows to lock as well. */
+  lockRelated?: { models: readonly Model[]; rows: readonly Model[] };
   reportedKey?: Field;
   decoder?: CellDecoder;
   /** For a statement that will be run again and again. */
@@ -50,10 +61,12 @@ export class StatementExecutor {
     if (rows.length === 0) return results;
 
     const many = rows.length > 1;
-    const { lockRows = false, reportedKey, prepare } = this.options;
+    const { lockRows = false, lockRelated, reportedKey, prepare } = this.options;
+    if (lockRelated) for (const model of lockRelated.models) await lockPredicate(connection, model, undefined);
     const text = (this.texts[Number(many)] ??= statementSql(this.statement, {
       many,
       lockRows,
+      lockRelatedRows: lockRelated?.rows,
       reportedKey,
       spreadSlot: this.spreadSlot,
     }));

@@ -1,14 +1,6 @@
-import {
-  allOf,
-  type Condition,
-  type Field,
-  type Formula,
-  type Model,
-  type Slot,
-  type Statement,
-  type WriteStatement,
-} from '@app/engine';
+import { type Field, type Formula, type Model, type Slot, type Statement, type WriteStatement } from '@app/engine';
 import { travelsAsJson } from './codec.js';
+import { argument, column, ConditionWriter, type ConditionShape } from './condition-sql.js';
 import { identifier, tableOf } from './literals.js';
 
 /*
@@ -16,22 +8,14 @@ import { identifier, tableOf } from './literals.js';
  * with a column for each slot and the request's number `n`. Only identifiers from the catalog
  * and fixed text are written into the SQL.
  */
-export interface SqlShape {
+export interface SqlShape extends ConditionShape {
   many: boolean;
   lockRows: boolean;
-  /** A list of keys in this slot is spread over several argument rows, so that the join can use the index. */
-  spreadSlot?: number;
   /** Makes an update or delete report the keys of the rows that it changed. */
   reportedKey?: Field;
 }
 
-const column = ({ column: name }: Field): string => `t.${identifier(name)}`;
-const argument = (slot: number): string => `a.v${slot}`;
 const output = (field: Field): string => (travelsAsJson(field.type) ? `to_json(${column(field)})` : column(field));
-
-// `json` has neither equality nor order.
-const comparable = (sql: string, { type }: Field, list = false): string =>
-  type.sqlType === 'json' ? `${sql}::jsonb${list ? '[]' : ''}` : sql;
 
 function argumentsSql(slots: readonly Slot[], { many, spreadSlot }: SqlShape): string {
   const typed = slots.map(({ type, list }, index) => {
@@ -45,46 +29,6 @@ function argumentsSql(slots: readonly Slot[], { many, spreadSlot }: SqlShape): s
   return `(SELECT ${[...typed, 'n'].join(', ')} FROM unnest(${arrays.join(', ')}) AS u(${names.join(', ')}) OFFSET 0)`;
 }
 
-/** PostgreSQL sorts nulls last, and first when descending. */
-function afterSql({ orders, firstSlot, nullable }: Extract<Condition, { kind: 'after' }>): string {
-  const sides = orders.map(
-    ({ field }, index) => [comparable(column(field), field), comparable(argument(firstSlot + index), field)] as const,
-  );
-  if (!nullable && orders.every(({ descending }) => descending === orders[0]!.descending)) {
-    // A row comparison can use the key's index.
-    return `(${sides.map(([own]) => own).join(', ')}) ${orders[0]!.descending ? '<' : '>'} (${sides.map(([, given]) => given).join(', ')})`;
-  }
-  return sides.reduceRight((rest, [own, given], index) => {
-    const [later, earlier] = orders[index]!.descending ? [given, own] : [own, given];
-    return `(${later} > ${earlier} OR (${later} IS NULL AND ${earlier} IS NOT NULL) OR (${own} IS NOT DISTINCT FROM ${given} AND ${rest}))`;
-  }, 'false');
-}
-
-function conditionSql(condition: Condition | undefined, spreadSlot?: number): string {
-  if (!condition) return 'true';
-  if (condition.kind === 'group') {
-    return `(${condition.members.map((member) => conditionSql(member, spreadSlot)).join(` ${condition.connective} `)})`;
-  }
-  if (condition.kind === 'after') return afterSql(condition);
-  const { field } = condition;
-  const left = comparable(column(field), field);
-  switch (condition.kind) {
-    case 'compare':
-      return `${left} ${condition.operator} ${comparable(argument(condition.slot), field)}`;
-    case 'columns':
-      return `${left} ${condition.operator} ${comparable(column(condition.other), condition.other)}`;
-    case 'in':
-      if (condition.slot === spreadSlot) return `${left} = ${argument(condition.slot)}`;
-      return `${left} ${condition.negated ? '<> ALL' : '= ANY'}(${comparable(argument(condition.slot), field, true)})`;
-    case 'like':
-      return `${left}::text ${condition.negated ? 'NOT ' : ''}ILIKE ${argument(condition.slot)}`;
-    case 'under':
-      return `(${left}::text || '/') LIKE ANY(${argument(condition.slot)})`;
-    case 'null':
-      return `${column(field)} IS ${condition.negated ? 'NOT ' : ''}NULL`;
-  }
-}
-
 function formulaSql(formula: Formula): string {
   if (formula.kind === 'slot') return argument(formula.slot);
   if (formula.kind === 'column') return column(formula.field);
@@ -94,19 +38,10 @@ function formulaSql(formula: Formula): string {
   return formula.operator === '/' ? `(${left}::numeric / ${right})` : `(${left} ${formula.operator} ${right})`;
 }
 
-const mentions = (condition: Condition | undefined, field: Field): boolean =>
-  condition?.kind === 'group'
-    ? condition.members.some((member) => mentions(member, field))
-    : condition?.kind !== 'after' && condition?.field === field;
+const whereSql = ({ model, slots, where }: Statement, shape: SqlShape): string =>
+  new ConditionWriter(slots, shape).visible(model, where);
 
-/** Soft-deleted rows are out of sight unless the filter names their marker. */
-function whereSql({ model: { softDelete }, where }: Statement, { spreadSlot }: SqlShape): string {
-  const hides = softDelete && !mentions(where, softDelete);
-  return conditionSql(
-    allOf(where, hides ? { kind: 'null', field: softDelete, negated: false } : undefined),
-    spreadSlot,
-  );
-}
+const checkSql = ({ slots, check }: WriteStatement): string => new ConditionWriter(slots).test(check);
 
 function assignedValues({ kind, model, assignments }: WriteStatement): Map<Field, string> {
   const values = new Map<Field, string>();
@@ -131,20 +66,20 @@ function insertSql(statement: WriteStatement, source: string): string {
   if (!check) return `${insert(`${source} a`)} RETURNING true, ${allOutputs(model)}`;
   // An INSERT's RETURNING cannot see its source, so rows are paired with their arguments by order.
   return `WITH a AS ${source}, w AS (${insert('a')} RETURNING t.*)
-    SELECT ${conditionSql(check)}, ${allOutputs(model)}
+    SELECT ${checkSql(statement)}, ${allOutputs(model)}
     FROM (SELECT w.*, row_number() OVER () - 1 AS "headrace n" FROM w) t JOIN a ON a.n = t."headrace n" ORDER BY a.n`;
 }
 
 /** Gives for each request that matched: its number, its count of rows, whether all pass the check, and their keys. */
 function changeSql(statement: WriteStatement, source: string, shape: SqlShape): string {
-  const { model, kind, check } = statement;
+  const { model, kind } = statement;
   const sets = [...assignedValues(statement)].map(([field, value]) => `${identifier(field.column)} = ${value}`);
   const change =
     kind === 'delete' && !model.softDelete
       ? `DELETE FROM ${tableOf(model)} t USING ${source} a`
       : `UPDATE ${tableOf(model)} t SET ${sets.join(', ')} FROM ${source} a`;
   const key = shape.reportedKey ? `${column(shape.reportedKey)}::text` : 'NULL';
-  return `WITH w AS (${change} WHERE ${whereSql(statement, shape)} RETURNING a.n, (${conditionSql(check)}) IS TRUE AS ok, ${key} AS key)
+  return `WITH w AS (${change} WHERE ${whereSql(statement, shape)} RETURNING a.n, (${checkSql(statement)}) IS TRUE AS ok, ${key} AS key)
     SELECT n, count(*), bool_and(ok), ${shape.reportedKey ? 'json_agg(key)' : 'NULL'} FROM w GROUP BY n`;
 }
 
@@ -153,9 +88,8 @@ export function statementSql(statement: Statement, shape: SqlShape): string {
   const rows = () => `FROM ${tableOf(statement.model)} t WHERE ${whereSql(statement, shape)}`;
   switch (statement.kind) {
     case 'read': {
-      const orders = statement.orders.map(
-        ({ field, descending }) => `${comparable(column(field), field)}${descending ? ' DESC' : ''}`,
-      );
+      const writer = new ConditionWriter(statement.slots);
+      const orders = statement.orders.map((order) => writer.order(order));
       const outputs = statement.fields.map((field, index) => `${output(field)} AS c${index}`);
       return `SELECT a.n, r.* FROM ${source} a CROSS JOIN LATERAL (
         SELECT ${outputs.join(', ')} ${rows()} ${orders.length ? `ORDER BY ${orders.join(', ')}` : ''}

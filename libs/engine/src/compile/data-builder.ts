@@ -3,10 +3,19 @@ import { HeadraceError } from '../errors.js';
 import { coerce } from '../model/field-value.js';
 import { modelOf, selectFields, type Field, type Model, type Models } from '../model/model.js';
 import { compileAssignment } from '../query/assignment.js';
+import type { RelatedScope } from '../query/field-path.js';
 import { parseFilter } from '../query/filter-syntax.js';
 import { compileFilter } from '../query/filter.js';
 import { compileOrders } from '../query/orders.js';
-import { allOf, Bindings, type Condition, type Statement, type StatementResult } from '../query/statement.js';
+import {
+  allOf,
+  Bindings,
+  relatedModelsOf,
+  sensitiveSlotsOf,
+  type Condition,
+  type Statement,
+  type StatementResult,
+} from '../query/statement.js';
 import type { Run } from '../run/run.js';
 import type { FlowEffects } from './compiled-flow.js';
 import type { DataScope } from './data-scope.js';
@@ -32,6 +41,16 @@ interface Selection {
 
 const NOTHING: StatementResult = { count: 0, rows: [] };
 
+/** What is compared with a related model's sensitive field is a secret too. The host sees to the statement's own model. */
+function binderOf(statement: Statement, bindings: Bindings<Run>): (run: Run) => Value[] {
+  const secretSlots = relatedModelsOf(statement).length > 0 ? sensitiveSlotsOf(statement) : [];
+  return (run) => {
+    const values = bindings.bind(run);
+    for (const slot of secretSlots) run.secrets.add(values[slot]!);
+    return values;
+  };
+}
+
 /** Turns a data node's parameters into a statement, inside the flow's `dataScope`. */
 export class DataBuilder {
   constructor(
@@ -55,7 +74,7 @@ export class DataBuilder {
   read(model: Model, query: { fields: readonly Field[]; filters?: Value; orders?: Value; limit: number }): DataAccess {
     const bindings = new Bindings<Run>();
     const where = allOf(this.filter(model, query.filters, bindings, 'read'), this.scope(model, bindings, 'read'));
-    const orders = this.build.at('orders').attempt(() => compileOrders(model, query.orders)) ?? [];
+    const orders = this.orders(model, query.orders, bindings);
     return this.access(
       { kind: 'read', model, slots: bindings.slots, where, orders, fields: query.fields, limit: query.limit },
       bindings,
@@ -68,7 +87,16 @@ export class DataBuilder {
       this.build.at().fault('INVALID_PROPERTY', `${model.name} has no primary key to page by`, 'Use a table with one.');
     const bindings = new Bindings<Run>();
     const where = allOf(this.filter(model, query.filters, bindings, 'read'), this.scope(model, bindings, 'read'));
-    const orders = this.build.at('orders').attempt(() => compileOrders(model, query.orders)) ?? [];
+    const orders = this.orders(model, query.orders, bindings);
+    if (orders.some(({ via }) => via.length > 0)) {
+      this.build
+        .at('orders')
+        .fault(
+          'INVALID_FILTER',
+          'Pages cannot be ordered by a field of a related model',
+          `Order by fields of ${model.name}, or read the rows with GetData and use LoopByDataset.`,
+        );
+    }
     const fields = [...new Set([...query.fields, ...orders.map(({ field }) => field)])];
     const first: Statement = { kind: 'read', model, slots: bindings.slots, where, orders, fields, limit: query.size };
     const next: Statement = {
@@ -82,12 +110,9 @@ export class DataBuilder {
       }),
     };
     this.flow.effects.statements.push(first, next);
+    const bind = binderOf(first, bindings);
     return async (run, after) => {
-      const { rows } = await run.host.execute(
-        after ? next : first,
-        [...bindings.bind(run), ...(after ?? [])],
-        run.strand,
-      );
+      const { rows } = await run.host.execute(after ? next : first, [...bind(run), ...(after ?? [])], run.strand);
       return {
         rows,
         next: rows.length < query.size ? undefined : orders.map(({ field }) => rows.at(-1)![field.name] ?? null),
@@ -155,8 +180,19 @@ export class DataBuilder {
 
   private filter(model: Model, filters: Value | undefined, bindings: Bindings<Run>, purpose: 'read' | 'write') {
     const diagnostics = this.build.at('filters');
-    const target = { model, bindings, purpose, diagnostics, source: this.source('filters', 'null') };
+    const relatedScope = this.relatedScope(bindings, purpose);
+    const target = { model, bindings, purpose, diagnostics, relatedScope, source: this.source('filters', 'null') };
     return diagnostics.attempt(() => compileFilter(parseFilter(filters), target));
+  }
+
+  private orders(model: Model, orders: Value | undefined, bindings: Bindings<Run>) {
+    const scope = this.relatedScope(bindings, 'read');
+    return this.build.at('orders').attempt(() => compileOrders(model, orders, scope)) ?? [];
+  }
+
+  /** Without it, a filter could probe the rows that the `dataScope` hides. */
+  private relatedScope(bindings: Bindings<Run>, purpose: 'read' | 'write'): RelatedScope {
+    return (model) => this.scope(model, bindings, purpose);
   }
 
   private scope(model: Model, bindings: Bindings<Run>, purpose: 'read' | 'write') {
@@ -174,6 +210,7 @@ export class DataBuilder {
 
   private access(statement: Statement, bindings: Bindings<Run>): DataAccess {
     this.flow.effects.statements.push(statement);
-    return (run) => run.host.execute(statement, bindings.bind(run), run.strand);
+    const bind = binderOf(statement, bindings);
+    return (run) => run.host.execute(statement, bind(run), run.strand);
   }
 }

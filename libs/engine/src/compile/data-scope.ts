@@ -1,7 +1,8 @@
 import type { Value } from '@app/expression';
 import { HeadraceError } from '../errors.js';
 import type { Model } from '../model/model.js';
-import { leavesOf, parseFilter, type FilterTree } from '../query/filter-syntax.js';
+import { parseFilter } from '../query/filter-syntax.js';
+import { leavesOf, namesOf, type FilterTree } from '../query/filter-tree.js';
 import type { Diagnostics } from './diagnostics.js';
 
 /** A flow's `dataScope`. It restricts every model that has its fields, and leaves alone those that have none of them. */
@@ -15,11 +16,13 @@ export class DataScope {
     private readonly diagnostics: Diagnostics,
   ) {
     this.tree = diagnostics.attempt(() => parseFilter(filters));
-    this.fields = [...new Set(leavesOf(this.tree).map(({ field }) => field))];
+    this.fields = [...new Set(leavesOf(this.tree).flatMap(namesOf))];
   }
 
   filterFor(model: Model): FilterTree | undefined {
-    const lacking = this.fields.filter((field) => !model.fields.has(field));
+    const has = (name: string) => model.fields.has(name) || model.relations?.has(name);
+    // Past its first name, a path that does not fit is a fault of the filter.
+    const lacking = this.fields.filter((field) => !has(field) && !has(field.split('.')[0]!));
     if (lacking.length > 0 && lacking.length < this.fields.length) {
       throw new HeadraceError(
         'UNKNOWN_FIELD',

@@ -24,6 +24,14 @@ export interface Field {
   readonly upkeep?: 'updated-at' | 'version';
 }
 
+/** The way from a row to the rows of another listed model. */
+export interface Relation {
+  readonly target: Model;
+  readonly toMany: boolean;
+  /** The fields that are equal: the model's own, and the target's. */
+  readonly on: readonly (readonly [own: Field, other: Field])[];
+}
+
 /** A table or view that flows and the data API may touch. */
 export interface Model {
   readonly name: string;
@@ -35,6 +43,7 @@ export interface Model {
   readonly key: readonly Field[];
   readonly sensitiveFields: readonly Field[];
   readonly softDelete?: Field;
+  readonly relations?: ReadonlyMap<string, Relation>;
   /** Whether a write can change other rows too, through the user's own triggers, rules or foreign keys. */
   readonly ripples: { readonly insert: boolean; readonly update: boolean; readonly delete: boolean };
 }
@@ -52,7 +61,10 @@ export function fieldOf(model: Model, name: string): Field {
   if (field) return field;
   const problem = `${model.name} has no field "${name}"`;
   if (/[.,]/.test(name))
-    throw new HeadraceError('UNKNOWN_FIELD', `${problem}: tuples and paths through relations are not supported`);
+    throw new HeadraceError(
+      'UNKNOWN_FIELD',
+      `${problem}: only filters and orders take tuples and paths through relations`,
+    );
   throw new UnknownNameError('UNKNOWN_FIELD', problem, name, model.fields.keys());
 }
 

@@ -1,27 +1,23 @@
 import { parseJson, stringifyJson, typeName, type Value } from '@app/expression';
-import { HeadraceError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-
-export interface FilterLeaf {
-  readonly field: string;
-  readonly operator: string;
-  readonly value: Value;
-}
-
-export type FilterTree = FilterLeaf | { readonly connective: 'AND' | 'OR'; readonly members: readonly FilterTree[] };
-
-export const invalidFilter = (message: string): HeadraceError => new HeadraceError('INVALID_FILTER', message);
+import { parseFilterText } from './filter-text.js';
+import { checkDepth, invalidFilter, leavesOf, OPERATORS, type FilterTree } from './filter-tree.js';
 
 const EXAMPLE = 'such as ["status", "=", "NEW"]';
 
+const CONNECTIVE = /^(and|or)$/i;
+
+/** `["a", "b"]` before an operator is the tuple `"a,b"`. Before a connective, it is a test that lacks an item. */
+function fieldIn([first, second]: Value[]): Value | undefined {
+  const isNames = Array.isArray(first) && first.length > 0 && first.every((name) => typeof name === 'string');
+  const isTest = isNames && first.length === 3 && OPERATORS.includes(first[1]!.toUpperCase());
+  return isNames && !isTest && typeof second === 'string' && !CONNECTIVE.test(second) ? first.join(',') : first;
+}
+
 function parseList(list: Value[], depth: number): FilterTree | undefined {
-  if (depth > LIMITS.filterDepth) throw invalidFilter(`A filter can nest ${LIMITS.filterDepth} levels at most`);
-  const [field, operator, value] = list;
-  if (Array.isArray(field) && typeof operator === 'string' && /^(not )?in$/i.test(operator)) {
-    throw invalidFilter(
-      `${operator} takes one field, not the tuple ${stringifyJson(field)}: join single tests with OR`,
-    );
-  }
+  checkDepth(depth);
+  const [, operator, value] = list;
+  const field = fieldIn(list);
   if (typeof field === 'string') {
     if (list.length !== 3 || typeof operator !== 'string') {
       throw invalidFilter(`The test of "${field}" needs three items, ${EXAMPLE}; give null after IS SET`);
@@ -37,7 +33,7 @@ function parseList(list: Value[], depth: number): FilterTree | undefined {
       if (follows) connectives.add('AND');
       const member = parseList(item, depth + 1);
       if (member) members.push(member);
-    } else if (typeof item === 'string' && /^(and|or)$/i.test(item) && follows && Array.isArray(list[index + 1])) {
+    } else if (typeof item === 'string' && CONNECTIVE.test(item) && follows && Array.isArray(list[index + 1])) {
       connectives.add(item.toUpperCase());
     } else {
       throw invalidFilter(`A filter group holds tests with AND or OR between them, not ${stringifyJson(item)}`);
@@ -47,15 +43,18 @@ function parseList(list: Value[], depth: number): FilterTree | undefined {
   return members.length > 1 ? { connective: connectives.has('OR') ? 'OR' : 'AND', members } : members[0];
 }
 
-export const leavesOf = (tree: FilterTree | undefined): FilterLeaf[] =>
-  tree === undefined ? [] : 'members' in tree ? tree.members.flatMap(leavesOf) : [tree];
+function parseForm(filters: Value, hasVariables: boolean): FilterTree | undefined {
+  if (typeof filters === 'string' && !filters.trimStart().startsWith('['))
+    return parseFilterText(filters, hasVariables);
+  const list = typeof filters === 'string' ? parseJson(filters) : filters;
+  if (!Array.isArray(list)) throw invalidFilter(`Filters are text or a list, ${EXAMPLE}, not ${typeName(list)}`);
+  return parseList(list, 1);
+}
 
-/** Reads the list form of Filters. An empty filter is `undefined`. */
-export function parseFilter(filters: Value | undefined): FilterTree | undefined {
+/** Reads Filters in list or text form. An empty filter is `undefined`. */
+export function parseFilter(filters: Value | undefined, { hasVariables = true } = {}): FilterTree | undefined {
   if (filters === undefined || filters === null || filters === '') return undefined;
-  const list = typeof filters === 'string' && filters.trimStart().startsWith('[') ? parseJson(filters) : filters;
-  if (!Array.isArray(list)) throw invalidFilter(`Filters are a list, ${EXAMPLE}, not ${typeName(list)}`);
-  const tree = parseList(list, 1);
+  const tree = parseForm(filters, hasVariables);
   if (leavesOf(tree).length > LIMITS.filterTests)
     throw invalidFilter(`A filter can hold ${LIMITS.filterTests} tests at most`);
   return tree;

@@ -2,10 +2,11 @@ import { DateTime, equals, round, toText, wholePlaceholder, type Evaluator, type
 import type { Diagnostics } from '../compile/diagnostics.js';
 import { HeadraceError, UnknownNameError } from '../errors.js';
 import { coerce, toNumeric } from '../model/field-value.js';
-import { fieldOf, isDateType, type Field, type FieldType, type Model } from '../model/model.js';
+import { isDateType, type Field, type FieldType, type Model } from '../model/model.js';
 import { ACTOR_NAMES, CLOCK_NAMES } from '../run/context.js';
-import { invalidFilter, type FilterLeaf, type FilterTree } from './filter-syntax.js';
-import type { Bindings, Comparison, Condition, Slot } from './statement.js';
+import { hopsOf, isToMany, resolvePath, singleValue, type FieldPath, type RelatedScope } from './field-path.js';
+import { COMPARISONS, invalidFilter, namesOf, OPERATORS, type FilterLeaf, type FilterTree } from './filter-tree.js';
+import type { Bindings, Column, Comparison, Condition, Slot } from './statement.js';
 
 /** Where a filter's values come from. `undefined` from either method means that the value stands as written. */
 export interface ValueSource<Input> {
@@ -19,18 +20,16 @@ export interface FilterTarget<Input> {
   source: ValueSource<Input>;
   /** A missing value matches no row in a read. In a write it is a failure, since it points to a mistake. */
   purpose: 'read' | 'write';
+  relatedScope?: RelatedScope;
   /** If given, each faulty test is reported here, so that one publish finds them all. */
   diagnostics?: Diagnostics;
 }
 
-const COMPARISONS: readonly string[] = ['=', '!=', '<', '<=', '>', '>='] satisfies Comparison[];
-const OPERATORS = [
-  ...COMPARISONS,
-  ...['CONTAINS', 'START WITH', 'IN', 'BETWEEN'].flatMap((operator) => [operator, `NOT ${operator}`]),
-  ...['IS SET', 'IS NOT SET', 'PARENT OF', 'CHILD OF'],
-];
 const TEXT: FieldType = { kind: 'text', sqlType: 'text' };
 const BIGINT: FieldType = { kind: 'integer', bits: 64, sqlType: 'int8' };
+
+const FIELD_REFERENCE = /^@([\p{L}\p{N}_.]+)$/u;
+const PARENT = 'parent.';
 
 const isComparison = (operator: string): operator is Comparison => COMPARISONS.includes(operator);
 const escapeLike = (text: string): string => text.replace(/[\\%_]/g, '\\$&');
@@ -53,16 +52,29 @@ function snapBound({ kind }: FieldType, operator: Comparison, bound: Value): Val
   return number === undefined ? bound : round(number, 0, down ? 'floor' : 'ceiling');
 }
 
+const sameRelations = (a: FieldPath, b: FieldPath): boolean =>
+  a.relations.length === b.relations.length && a.relations.every((relation, index) => relation === b.relations[index]);
+
+/** `= null` and `!= null` are other spellings of the tests for null. */
+const operatorOf = ({ operator, value }: FilterLeaf): string =>
+  value !== null ? operator : operator === '=' ? 'IS NOT SET' : operator === '!=' ? 'IS SET' : operator;
+
 class LeafCompiler<Input> {
+  /** More than one for a tuple. */
+  private readonly paths: FieldPath[];
   private readonly field: Field;
-  private readonly negated: boolean;
+  /** The operator as written is a negative one. */
+  private readonly negative: boolean;
+  private readonly other: Column | undefined;
   private readonly dynamic: Evaluator<Input> | undefined;
 
   constructor(
     private readonly leaf: FilterLeaf,
     private readonly target: FilterTarget<Input>,
   ) {
-    this.field = fieldOf(target.model, leaf.field);
+    const names = target.model.fields.has(leaf.field) ? [leaf.field] : namesOf(leaf);
+    this.paths = names.map((name) => resolvePath(target.model, name));
+    this.field = this.paths[0]!.field;
     if (!OPERATORS.includes(leaf.operator)) {
       throw new UnknownNameError(
         'INVALID_FILTER',
@@ -71,18 +83,33 @@ class LeafCompiler<Input> {
         OPERATORS,
       );
     }
-    this.negated = leaf.operator.startsWith('NOT ');
-    this.dynamic = this.otherColumn() ? undefined : (this.keyword() ?? target.source.template(leaf.value));
+    this.negative = /^!=|NOT /.test(operatorOf(leaf));
+    this.other = this.otherColumn();
+    this.dynamic = this.other ? undefined : (this.keyword() ?? target.source.template(leaf.value));
   }
 
   compile(): Condition {
-    const { field, negated } = this;
-    const { operator, value } = this.leaf;
-    if (operator === 'IS SET' || (operator === '!=' && value === null)) return { kind: 'null', field, negated: true };
-    if (operator === 'IS NOT SET' || (operator === '=' && value === null))
-      return { kind: 'null', field, negated: false };
+    const path = this.paths[0]!;
+    const operator = operatorOf(this.leaf);
+    const hops = hopsOf(path.relations, this.target.relatedScope);
+    // These ask that no related row passes the opposite test, which also holds if there is no related row.
+    const excludes = hops.length > 0 && this.negative && (isToMany(path) || operator === 'IS NOT SET');
+    const test = this.test(excludes ? operator.replace(/^!|NOT /, '') : operator);
+    const related = hops.reduceRight(
+      (where, hop, index): Condition => ({ kind: 'related', hop, where, negated: excludes && index === 0 }),
+      test,
+    );
+    if (hops.length === 0 || !(test.kind === 'in' || test.kind === 'tuple') || !test.negated) return related;
+    // NOT IN [] matches every row, as in a left join.
+    const empty: Condition = { kind: 'empty', slot: test.kind === 'in' ? test.slot : test.slots[0]! };
+    return { kind: 'group', connective: 'OR', members: [related, empty] };
+  }
 
-    const other = this.otherColumn();
+  private test(operator: string): Condition {
+    const { field, other } = this;
+    const negated = operator.startsWith('NOT ');
+    if (this.paths.length > 1) return this.tuple(operator);
+    if (operator.startsWith('IS ')) return { kind: 'null', field, negated: operator === 'IS SET' };
     if (isComparison(operator)) {
       return other ? { kind: 'columns', field, operator, other } : this.compare(operator, (operand) => operand);
     }
@@ -90,7 +117,7 @@ class LeafCompiler<Input> {
 
     switch (operator.replace('NOT ', '')) {
       case 'IN':
-        return this.within(field, (operand) => this.list(operand));
+        return { kind: 'in', field, negated, slot: this.listSlot(field, (operand) => this.list(operand)) };
       case 'BETWEEN':
         return {
           kind: 'group',
@@ -100,12 +127,13 @@ class LeafCompiler<Input> {
             this.compare(negated ? '>' : '<=', (operand) => this.ends(operand)[1]!),
           ],
         };
-      case 'PARENT OF':
-        return this.within(this.target.model.key[0] ?? field, (operand) =>
-          this.paths(operand, (path) => path.split('/')),
-        );
+      case 'PARENT OF': {
+        const key = this.paths[0]!.owner.key[0] ?? field;
+        const ids = (operand: Value) => this.idPaths(operand, (path) => path.split('/'));
+        return { kind: 'in', field: key, negated, slot: this.listSlot(key, ids) };
+      }
       case 'CHILD OF': {
-        const patterns = (operand: Value) => this.paths(operand, (path) => [`${escapeLike(path)}/%`]);
+        const patterns = (operand: Value) => this.idPaths(operand, (path) => [`${escapeLike(path)}/%`]);
         return { kind: 'under', field, slot: this.slot({ type: TEXT, list: true }, patterns) };
       }
       default: {
@@ -116,11 +144,40 @@ class LeafCompiler<Input> {
     }
   }
 
-  private otherColumn(): Field | undefined {
+  private tuple(operator: string): Condition {
+    const { paths, leaf } = this;
+    if (!/^(NOT )?IN$/.test(operator)) throw invalidFilter(`The tuple ${leaf.field} takes IN or NOT IN only`);
+    if (!paths.every((path) => sameRelations(path, paths[0]!)))
+      throw invalidFilter(`The fields of the tuple ${leaf.field} must belong to one row`);
+    const fields = paths.map(({ field }) => field);
+    const slots = fields.map((field, index) =>
+      this.listSlot(field, (operand) => this.tuples(operand).map((tuple) => tuple?.[index] ?? null)),
+    );
+    return { kind: 'tuple', fields, slots, negated: operator !== 'IN' };
+  }
+
+  /** One tuple may stand for the list of it. */
+  private tuples(operand: Value): (Value[] | null)[] {
+    const items = this.list(operand);
+    const isFlat = items.some((item) => item !== null) && !items.some(Array.isArray);
+    return (isFlat ? [items] : items).map((tuple) => {
+      if (tuple === null) return null;
+      if (Array.isArray(tuple) && tuple.length === this.paths.length) return this.list(tuple);
+      throw invalidFilter(`${this.describe()} needs lists of ${this.paths.length} values`);
+    });
+  }
+
+  /** `@name` starts from the row that owns the left field, and `@parent.name` from the row one relation back. */
+  private otherColumn(): Column | undefined {
     const { value } = this.leaf;
-    const name =
-      typeof value === 'string' ? /^@([\p{L}\p{N}_]+)$/u.exec(wholePlaceholder(value) ?? '')?.[1] : undefined;
-    return name === undefined ? undefined : fieldOf(this.target.model, name);
+    const name = typeof value === 'string' ? FIELD_REFERENCE.exec(wholePlaceholder(value) ?? '')?.[1] : undefined;
+    if (name === undefined) return undefined;
+    const { relations, owner } = this.paths[0]!;
+    const { model, relatedScope } = this.target;
+    const ofParent = relations.length > 0 && name.startsWith(PARENT);
+    const start = ofParent ? (relations.at(-2)?.target ?? model) : owner;
+    const column = singleValue(start, ofParent ? name.slice(PARENT.length) : name, 'compared with', relatedScope);
+    return { ...column, ofParent };
   }
 
   /** `NOW` is the clock only beside a date field, so that text which happens to say so stays text. */
@@ -155,7 +212,7 @@ class LeafCompiler<Input> {
 
   private isMissing(prepared: Value, { list }: Slot): boolean {
     if (!list || !Array.isArray(prepared)) return prepared === null;
-    return prepared.includes(null) || (this.negated && prepared.length === 0);
+    return prepared.includes(null) || (this.negative && prepared.length === 0);
   }
 
   private compare(operator: Comparison, pick: (operand: Value) => Value): Condition {
@@ -165,11 +222,11 @@ class LeafCompiler<Input> {
     return { kind: 'compare', field, operator, slot: this.slot({ type, list: false }, prepare) };
   }
 
-  private within(field: Field, items: (operand: Value) => Value[]): Condition {
+  private listSlot(field: Field, items: (operand: Value) => Value[]): number {
     const type = operandType(field);
     if (type.kind === 'array') throw invalidFilter(`${this.describe()} cannot be used, as the field is itself a list`);
     const prepare = (operand: Value) => items(operand).map((item) => coerce(field, item, type));
-    return { kind: 'in', field, negated: this.negated, slot: this.slot({ type, list: true }, prepare) };
+    return this.slot({ type, list: true }, prepare);
   }
 
   private list(operand: Value): Value[] {
@@ -191,12 +248,12 @@ class LeafCompiler<Input> {
   }
 
   /** A missing path stays null, as in any other list. */
-  private paths(operand: Value, expand: (path: string) => Value[]): Value[] {
+  private idPaths(operand: Value, expand: (path: string) => Value[]): Value[] {
     return this.list(operand).flatMap((path) => (path === null ? [null] : expand(this.text(path).replace(/\/$/, ''))));
   }
 
   private describe(): string {
-    return `${this.field.label} ${this.leaf.operator}`;
+    return `${this.paths.map(({ field }) => field.label).join(', ')} ${this.leaf.operator}`;
   }
 }
 

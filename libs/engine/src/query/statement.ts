@@ -1,5 +1,5 @@
 import type { Evaluator, Value, ValueObject } from '@app/expression';
-import type { Field, FieldType, Model } from '../model/model.js';
+import type { Field, FieldType, Model, Relation } from '../model/model.js';
 
 /**
  * A statement is the fixed shape of a read or write. Each run supplies only the values of its slots,
@@ -12,12 +12,37 @@ export interface Slot {
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
+/** One step along a relation, to those of its rows that pass `scope`. */
+export interface Hop {
+  readonly relation: Relation;
+  readonly scope?: Condition;
+}
+
+/** A field of the row, or of one that to-one relations lead to. */
+export interface Column {
+  readonly field: Field;
+  readonly via: readonly Hop[];
+  /** It starts from the row that the tested one was reached from. */
+  readonly ofParent?: boolean;
+}
+
 export type Condition =
   | { readonly kind: 'group'; readonly connective: 'AND' | 'OR'; readonly members: readonly Condition[] }
   | { readonly kind: 'compare'; readonly field: Field; readonly operator: Comparison; readonly slot: number }
-  | { readonly kind: 'columns'; readonly field: Field; readonly operator: Comparison; readonly other: Field }
+  | { readonly kind: 'columns'; readonly field: Field; readonly operator: Comparison; readonly other: Column }
   | { readonly kind: 'in' | 'like'; readonly field: Field; readonly negated: boolean; readonly slot: number }
   | { readonly kind: 'under'; readonly field: Field; readonly slot: number }
+  /** Each slot lists the values of one field. */
+  | {
+      readonly kind: 'tuple';
+      readonly fields: readonly Field[];
+      readonly negated: boolean;
+      readonly slots: readonly number[];
+    }
+  /** Some related row passes `where`; if negated, none does. */
+  | { readonly kind: 'related'; readonly hop: Hop; readonly negated: boolean; readonly where: Condition }
+  /** The list in the slot is empty. */
+  | { readonly kind: 'empty'; readonly slot: number }
   /** The rows that come after the values in the slots from `firstSlot` on. */
   | {
       readonly kind: 'after';
@@ -42,8 +67,7 @@ export interface Assignment {
   readonly formula: Formula;
 }
 
-export interface Order {
-  readonly field: Field;
+export interface Order extends Column {
   readonly descending: boolean;
 }
 
@@ -138,16 +162,47 @@ export function keySlotOf(statement: Statement): number | undefined {
   return undefined;
 }
 
+function hopsIn(test: Condition): readonly Hop[] {
+  return test.kind === 'related' ? [test.hop] : test.kind === 'columns' ? test.other.via : [];
+}
+
+/** The condition and all that lies inside it, on related models too. */
+function testsIn(condition: Condition | undefined): Condition[] {
+  if (!condition) return [];
+  const inner = condition.kind === 'group' ? condition.members : condition.kind === 'related' ? [condition.where] : [];
+  return [condition, ...[...inner, ...hopsIn(condition).map(({ scope }) => scope)].flatMap(testsIn)];
+}
+
+/** Each field that the test compares with a slot. */
+function operandsOf(test: Condition): (readonly [Field, number])[] {
+  if (test.kind === 'tuple') return test.fields.map((field, index) => [field, test.slots[index]!]);
+  return 'slot' in test && 'field' in test ? [[test.field, test.slot]] : [];
+}
+
+export const slotsOf = (condition: Condition): number[] =>
+  testsIn(condition)
+    .flatMap(operandsOf)
+    .map(([, slot]) => slot);
+
+/** The other rows that a statement's filter, check and orders read. Its own model is among them if a path leads back. */
+export function relatedModelsOf(statement: Statement): Model[] {
+  const ordering = statement.kind === 'read' ? statement.orders.flatMap(({ via }) => via) : [];
+  const roots = [
+    statement.where,
+    isWrite(statement) ? statement.check : undefined,
+    ...ordering.map(({ scope }) => scope),
+  ];
+  const hops = [...ordering, ...roots.flatMap(testsIn).flatMap(hopsIn)];
+  return [...new Set(hops.map(({ relation }) => relation.target))];
+}
+
 /** The slots whose values are written to, or compared with, a sensitive field. */
 export function sensitiveSlotsOf(statement: Statement): number[] {
-  const tested = (condition: Condition): number[] =>
-    condition.kind === 'group'
-      ? condition.members.flatMap(tested)
-      : 'slot' in condition && condition.field.sensitive
-        ? [condition.slot]
-        : [];
+  const tested = testsIn(statement.where)
+    .flatMap(operandsOf)
+    .flatMap(([field, slot]) => (field.sensitive ? [slot] : []));
   const assigned = (isWrite(statement) ? statement.assignments : []).flatMap(({ field, formula }) =>
     field.sensitive && formula.kind === 'slot' ? [formula.slot] : [],
   );
-  return [...(statement.where ? tested(statement.where) : []), ...assigned];
+  return [...tested, ...assigned];
 }

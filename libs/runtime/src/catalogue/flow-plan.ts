@@ -1,5 +1,13 @@
 import { StatementExecutor } from '@app/data';
-import { equalitiesOf, isWrite, keySlotOf, simpleKeyOf, type Statement } from '@app/engine';
+import {
+  equalitiesOf,
+  isWrite,
+  keySlotOf,
+  relatedModelsOf,
+  simpleKeyOf,
+  type Model,
+  type Statement,
+} from '@app/engine';
 import type { Catalogue } from './catalogue.js';
 import type { PublishedFlow } from './published-flow.js';
 
@@ -9,6 +17,8 @@ export interface ReadGuard {
   rows: boolean;
   /** Locks the rows that might exist: before it reads, or only after a read by key has found nothing. */
   predicate?: 'always' | 'if-absent';
+  /** The models that it reads through relations. No key or equality narrows those down, so each is locked whole. */
+  related?: { models: readonly Model[]; rows: readonly Model[] };
 }
 
 export interface PlannedStatement {
@@ -69,8 +79,8 @@ export class FlowPlan {
     const alone = this.waits || effects.some(({ needsOwnConnection }) => needsOwnConnection);
     this.batchable = !alone && this.statements.every((statement) => this.isIndependent(statement));
     for (const statement of this.statements) {
-      const guard = this.guardOf(statement);
-      if (guard) this.guards.set(statement, guard);
+      const [guard, related] = [this.guardOf(statement), this.relatedGuardOf(statement)];
+      if (guard || related) this.guards.set(statement, { rows: false, ...guard, related });
     }
   }
 
@@ -92,7 +102,12 @@ export class FlowPlan {
       const [keySlot, guard] = [keySlotOf(statement), this.guards.get(statement)];
       const watched = this.catalogue.captures(model.name);
       const reportedKey = keySlot === undefined && (watched || this.reportsKeys) ? simpleKeyOf(model) : undefined;
-      const executor = new StatementExecutor(statement, { lockRows: guard?.rows, reportedKey, prepare: true });
+      const executor = new StatementExecutor(statement, {
+        lockRows: guard?.rows,
+        lockRelated: guard?.related,
+        reportedKey,
+        prepare: true,
+      });
       planned = { executor, keySlot, guard, watched, contended: this.changed.has(model.name) };
       this.planned.set(statement, planned);
     }
@@ -101,6 +116,8 @@ export class FlowPlan {
 
   private isIndependent(statement: Statement): boolean {
     const { model } = statement;
+    const seesOtherRuns = (related: Model) => (related.isView ? this.writes : this.writesTo(related));
+    if (relatedModelsOf(statement).some(seesOtherRuns)) return false;
     if (isWrite(statement)) {
       const watchers = this.catalogue.watchers.get(model.name) ?? [];
       if (model.ripples[statement.kind] || (this.catalogue.captures(model.name) && !simpleKeyOf(model))) return false;
@@ -112,15 +129,32 @@ export class FlowPlan {
     return !this.inserted.has(model.name) && (!this.changed.has(model.name) || keySlotOf(statement) !== undefined);
   }
 
-  private guardOf(statement: Statement): ReadGuard | undefined {
-    const { name, isView } = statement.model;
+  private writesTo({ name }: Model): boolean {
+    return this.inserted.has(name) || this.changed.has(name);
+  }
+
+  /** Whether the flow or its trigger writes the model, so that concurrent runs could spoil a read of it. */
+  private isRaced(model: Model): boolean {
     const { sync, triggers } = this.flow.compiled;
-    if (isWrite(statement) || isView) return undefined;
     const triggerWrites =
       (sync || this.writes) &&
-      triggers.some(({ modelName, operations }) => modelName === name && operations.length > 0);
+      triggers.some(({ modelName, operations }) => modelName === model.name && operations.length > 0);
+    return !model.isView && (triggerWrites || this.writesTo(model));
+  }
+
+  private relatedGuardOf(statement: Statement): ReadGuard['related'] {
+    // Runs that take their locks in the same order do not deadlock.
+    const models = relatedModelsOf(statement)
+      .filter((model) => this.isRaced(model))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    const rows = statement.kind === 'read' ? models.filter(({ name }) => this.changed.has(name)) : [];
+    return models.length > 0 ? { models, rows } : undefined;
+  }
+
+  private guardOf(statement: Statement): ReadGuard | undefined {
+    const { name } = statement.model;
+    if (isWrite(statement) || !this.isRaced(statement.model)) return undefined;
     const [inserts, changes] = [this.inserted.has(name), this.changed.has(name)];
-    if (!triggerWrites && !inserts && !changes) return undefined;
     if (keySlotOf(statement) !== undefined) return { rows: true, predicate: inserts ? 'if-absent' : undefined };
     // Locking rows that the flow only reads would make two writers of those rows wait for each other.
     return { rows: changes && statement.kind === 'read', predicate: 'always' };
@@ -130,6 +164,8 @@ export class FlowPlan {
 export function sharedLockFields(plans: readonly FlowPlan[]): Map<string, string[]> {
   const shared = new Map<string, string[]>();
   for (const [statement, guard] of plans.flatMap(({ guards }) => [...guards])) {
+    // A run that held a bucket and then wanted the whole model would deadlock with its like.
+    for (const { name } of guard.related?.models ?? []) shared.set(name, []);
     if (!guard.predicate) continue;
     const equalities = equalitiesOf(statement);
     const { name, fields } = statement.model;
