@@ -1,6 +1,6 @@
 import { evaluationError, ExpressionError, syntaxError } from '../errors.js';
 import type { Definition, Parameter } from '../functions/define.js';
-import { findFunction } from '../functions/index.js';
+import { findFunction, FUNCTIONS } from '../functions/index.js';
 import { dottedName, type Node, type NodeOf } from '../syntax/ast.js';
 import { equals } from '../values/compare.js';
 import { NULL_HINT } from '../values/operators.js';
@@ -59,7 +59,13 @@ function checkCount(name: string, { parameters }: Definition, count: number): vo
 function compileArgument(label: string, parameter: Parameter<unknown>, node: Node, compiler: Compiler): Argument {
   if (parameter.isLambda) {
     const lambda = node.type === 'Lambda' ? node : expandPredicate(node);
-    if (!lambda) throw syntaxError(`${label} must be a lambda`, 'Write it as x => x.amount.');
+    if (!lambda) {
+      const name = dottedName(node) ?? '';
+      throw syntaxError(
+        `${label} must be a lambda`,
+        `Write it as x => ${FUNCTIONS.has(name) ? `${name}(x)` : 'x.amount'}.`,
+      );
+    }
     if (lambda.parameters.length > 2) throw syntaxError(`${label} is a lambda with more than 2 parameters`);
     return compiler.lambda(lambda);
   }

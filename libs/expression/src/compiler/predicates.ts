@@ -30,6 +30,9 @@ function bodyOf(node: Node): Node | undefined {
 
   const comparison = COMPARISONS.get(name);
   if (comparison && args.length === 1) return binary(comparison, item, args[0]!);
+  // `seq.gt(3, 'qty')` tests that property of each item.
+  if (comparison && args.length === 2)
+    return binary(comparison, { type: 'MemberExpression', computed: true, object: item, property: args[1]! }, args[0]!);
   const nullTest = NULL_TESTS.get(name);
   if (nullTest && args.length === 0) return binary(nullTest, item, { type: 'Literal', value: null });
 

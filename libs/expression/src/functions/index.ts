@@ -1,4 +1,4 @@
-import { ExpressionError, nearest } from '../errors.js';
+import { ExpressionError, nearest, syntaxError } from '../errors.js';
 import type { Value } from '../values/value.js';
 import { AGGREGATE_FUNCTIONS } from './aggregates.js';
 import { COLLECTION_FUNCTIONS } from './collections.js';
@@ -36,15 +36,19 @@ export function findFunction(name: string): Definition {
 
 const withoutFamily = (name: string) => name.slice(name.lastIndexOf('.') + 1);
 
-function suggest(name: string): string | undefined {
+function suggest(name: string): string {
   const names = [...FUNCTIONS.keys(), 'changed'];
   // `trim(x)` and `x.trim()` both mean string.trim.
   const namesake = names.find((known) => withoutFamily(known) === withoutFamily(name));
   const hasFamily = names.some((known) => known.startsWith(`${name.split('.')[0]}.`));
   const best = hasFamily ? (nearest(name, names) ?? namesake) : (namesake ?? nearest(name, names));
-  return best && `Did you mean ${best}?`;
+  return best ? `Did you mean ${best}?` : 'docs/expressions.md lists the functions.';
 }
 
 export function constantNamed(name: string | undefined): Value | undefined {
-  return name === undefined ? undefined : DATE_CONSTANTS.get(name);
+  if (name === undefined) return undefined;
+  const constant = DATE_CONSTANTS.get(name);
+  if (constant === undefined && name.startsWith('ChronoUnit.'))
+    throw syntaxError(`Unknown unit ${name}`, `Write one of ${[...DATE_CONSTANTS.keys()].join(', ')}.`);
+  return constant;
 }

@@ -23,13 +23,16 @@ function shifts(units: Record<string, Unit>): FunctionTable {
   );
 }
 
-function setter(field: 'year' | 'month' | 'day' | 'hour' | 'minute' | 'second') {
+function setter(field: 'year' | 'month' | 'day' | 'ordinal' | 'hour' | 'minute' | 'second') {
   const needsTime = field === 'hour' || field === 'minute' || field === 'second';
   return define([moment, integer], (value, wanted) =>
     adjust(needsTime ? toDateTime(value) : value, (time) => {
       // luxon would carry day 32 over into the next month.
       const changed = time.set({ [field]: wanted });
-      if (changed[field] !== wanted) throw evaluationError(`${value.toString()} cannot have the ${field} ${wanted}`);
+      if (changed[field] !== wanted)
+        throw evaluationError(
+          `${value.toString()} cannot have the ${field === 'ordinal' ? 'day of the year' : field} ${wanted}`,
+        );
       return changed;
     }),
   );
@@ -79,6 +82,8 @@ const SHARED: FunctionTable = {
   withYear: setter('year'),
   withMonth: setter('month'),
   withDayOfMonth: setter('day'),
+  withDayOfYear: setter('ordinal'),
+  equals: define([moment, moment], (a, b) => compare(a, b) === 0),
   isBefore: define([moment, moment], (a, b) => compare(a, b) < 0),
   isAfter: define([moment, moment], (a, b) => compare(a, b) > 0),
   isEqual: define([moment, moment], (a, b) => compare(a, b) === 0),

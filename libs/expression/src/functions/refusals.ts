@@ -14,6 +14,20 @@ const INSTEAD: readonly (readonly [RegExp, string])[] = [
   [/^(?:number|int|parseInt|parseFloat)$/i, 'Write decimal(x), or long(x) to drop the fraction.'],
   [/^(?:coalesce|ifnull|nvl)$/i, 'Write x ?? fallback.'],
   [/^not$/, 'Write !x.'],
+  [/^return$/, 'Write one expression; its value is the result.'],
+  [/^seq\.array(?:_of)?$/, 'Write a list: [1, 2].'],
+  [/^comparator$/, "Write sort_by(xs, x => x.amount, 'desc')."],
+  [
+    /^LocalDate(?:Time)?\.with$|^TemporalAdjusters\./,
+    'Write LocalDate.withDayOfMonth(d, 1), or with LocalDate.lengthOfMonth(d) for the last day.',
+  ],
+  [/^LocalDateTime\.at(?:Zone|Offset)$/, "Write from_zone(d, 'Europe/Paris')."],
+  [
+    /^LocalDate(?:Time)?\.(?:to|of)(?:EpochSecond|Instant)$/,
+    'Write to_epoch_ms(d), from_epoch_ms(ms) or to_zone(d, zone).',
+  ],
+  [/^LocalDateTime\.\w+Nanos?$/, 'The finest unit is ChronoUnit.MILLIS: LocalDateTime.plus(d, 5, ChronoUnit.MILLIS).'],
+  [/^LocalDate\.datesUntil$/, "Write map(range(0, ChronoUnit.between('DAYS', a, b)), n => LocalDate.plusDays(a, n))."],
   [/^ZoneId\.of$/, "Pass the zone's name itself: LocalDate.now('Europe/Paris')."],
 ];
 

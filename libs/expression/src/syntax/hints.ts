@@ -3,7 +3,7 @@ const BITWISE = 'There are no bitwise operators. Use &&, || and ! for logic, ** 
 const BRANCH = 'There are no statements. Write condition ? a : b.';
 const LOOP = 'There are no loops. Use map, filter, reduce or sum with a lambda: sum(lines, l => l.amount).';
 const ASSIGNMENT = 'There is no assignment. Compare with ==, and keep a value with a ComputeData node.';
-const ONE_EXPRESSION = 'Write one expression; its value is the result.';
+export const ONE_EXPRESSION = 'Write one expression; its value is the result.';
 
 const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^=>|^->/, 'A lambda is written x => x.amount, as an argument of a function such as map.'],
@@ -15,6 +15,8 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^(?:if|elsif|else)\b/, BRANCH],
   [/^(?:for|while|break|continue)\b/, LOOP],
   [/^(?:;|(?:return|fn|new|use|try|throw)\b)/, ONE_EXPRESSION],
+  [/^##/, "There are no comments. Use the node's description."],
+  [/^\$\d/, 'Groups of a pattern are not variables. Write string.match(text, pattern)[1].'],
   [/^\{\{/, 'Write the expression without {{ }} here.'],
 ];
 
@@ -23,6 +25,7 @@ const OPERATOR_HINTS: readonly (readonly [RegExp, string])[] = [
   [/[=!]==$/, 'Write == or !=; they never convert between types.'],
   [/<>$/, 'Write != for not equal.'],
   [/(?:<<|>>)$/, BITWISE],
+  [/,\s*[-+*/]\s*,?$/, 'An operator is not a function. Write a lambda: (a, b) => a + b.'],
 ];
 
 /** A hint for the place in `source` where the parser cannot go on. */

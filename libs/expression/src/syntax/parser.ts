@@ -4,7 +4,7 @@ import { negate } from '../values/arithmetic.js';
 import { isNumeric, parseNumeric } from '../values/decimal.js';
 import type { Value } from '../values/value.js';
 import { childrenOf, type Node } from './ast.js';
-import { hintFor } from './hints.js';
+import { hintFor, ONE_EXPRESSION } from './hints.js';
 import { Jsep, withOperators } from './jsep.js';
 
 // `??` binds tighter than comparisons, so that `discount ?? 0 > 5` means what it seems to.
@@ -33,7 +33,8 @@ const ARROW_HEAD = sticky(String.raw`(?:${NAME}|${NAMES})\s*=>`);
 const LAMBDA_HEAD = sticky(String.raw`lambda\s*${NAMES}\s*->`);
 const NODE_ID = /#\d+|\d+(?=\.[\p{L}_$]|\[)/uy;
 const NUMBER = /0[xX][\da-fA-F]+|(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?[MN]?/y;
-const STATEMENT = /(?:(?:if|for|while|let|fn|new|use|return|throw|not)\s+[\w$'"(#!]|(?:if|while)\(|try\s*\{|\{\{)/y;
+const STATEMENT =
+  /(?:(?:if|for|while|let|fn|new|use|return|throw|not)\s+[\w$'"(#!]|(?:if|while)\(|try\s*\{|\{\{|\$\d+\b)/y;
 export const STRING = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/sy;
 export const REGEX = /\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\/[ims]*/y;
 
@@ -152,7 +153,8 @@ class Parser extends Jsep {
     if (this.skip('[')) key = this.closedBy(']', this.gobbleExpression());
     else if (this.peek(STRING)) key = this.string();
     else key = literal(this.take(WORD) ?? this.take(/\d+/y) ?? this.unexpected('a key'));
-    this.expect(':');
+    if (!this.skip(':'))
+      this.unexpected("':'", `An object is { key: value }, and there are no blocks. ${ONE_EXPRESSION}`);
     return { key, value: this.gobbleExpression() };
   }
 
@@ -208,10 +210,10 @@ class Parser extends Jsep {
     return content;
   }
 
-  private unexpected(expected?: string): never {
+  private unexpected(expected?: string, fallbackHint?: string): never {
     const found = this.index < this.expr.length ? quote(this.peek(WORD) ?? this.char) : 'the end';
     const message = expected ? `Expected ${expected} but found ${found}` : `Unexpected ${found}`;
-    return this.throwError(message, hintFor(this.expr, this.index));
+    return this.throwError(message, hintFor(this.expr, this.index) ?? fallbackHint);
   }
 }
 
