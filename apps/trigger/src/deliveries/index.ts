@@ -1,3 +1,4 @@
 import type { Type } from '@nestjs/common';
+import { ReportsController } from './reports.controller.js';
 
-export const DELIVERY_CONTROLLERS: Type[] = [];
+export const DELIVERY_CONTROLLERS: Type[] = [ReportsController];

@@ -1,4 +1,5 @@
 import { isBusy, removeCapture } from '@app/data';
+import { pruneReports } from '@app/outside';
 import { lockCatalogue, pruneHistory, pruneIdempotencyKeys, pruneMessages } from '@app/store';
 import { findCaptureDrift, installMissingCaptures } from '../catalogue/capture-sync.js';
 import { forCaller, inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
@@ -38,6 +39,7 @@ export function prune({ database, settings, topics, catalogues }: Services): Pro
   return database.withConnection(async (connection) => {
     await pruneIdempotencyKeys(connection);
     await pruneMessages(connection, [...listenedTopics(topics, catalogues.current)]);
-    return pruneHistory(connection, settings.historyDays);
+    const moreReports = await pruneReports(connection, settings.historyDays);
+    return (await pruneHistory(connection, settings.historyDays)) || moreReports;
   });
 }

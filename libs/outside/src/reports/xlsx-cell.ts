@@ -1,0 +1,75 @@
+import { HeadraceError } from '@app/engine';
+import { DateTime, isNumeric, LocalDate, LocalTime, type Value } from '@app/expression';
+import escapeHtml from 'escape-html';
+import { cellText, looksLikeFormula, type Column } from './table.js';
+
+const EXACT_DIGITS = 15;
+const LONGEST_TEXT = 32_767;
+const DAY_MS = 86_400_000;
+const DAYS_BEFORE_1970 = 25_569;
+/** Excel miscounts the days before March 1900, and has none after 9999. */
+const [FIRST_DAY, END_OF_DAYS] = [61, 2_958_466];
+
+const NUMBER_FORMATS = [
+  ...Array.from({ length: EXACT_DIGITS + 1 }, (_, places) => (0).toFixed(places)),
+  'yyyy-mm-dd',
+  'yyyy-mm-dd hh:mm:ss',
+  'hh:mm:ss',
+];
+const FIRST_CUSTOM_FORMAT = 164;
+
+/** Positions in `cellXfs`. The style of a number is `number` plus its decimal places. */
+const STYLE = { plain: 0, header: 1, quoted: 2, number: 3, date: 19, dateTime: 20, time: 21 };
+
+export const STYLES = [
+  '<numFmts>',
+  ...NUMBER_FORMATS.map((code, index) => `<numFmt numFmtId="${FIRST_CUSTOM_FORMAT + index}" formatCode="${code}"/>`),
+  '</numFmts><fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>',
+  '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>',
+  '<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>',
+  '<cellXfs><xf/><xf fontId="1" applyFont="1" quotePrefix="1"/><xf quotePrefix="1"/>',
+  ...NUMBER_FORMATS.map((_, index) => `<xf numFmtId="${FIRST_CUSTOM_FORMAT + index}" applyNumberFormat="1"/>`),
+  '</cellXfs>',
+].join('');
+
+/** What XML cannot hold is written as `_x0001_`, so text that looks like that is escaped too. */
+export const xmlText = (text: string): string =>
+  escapeHtml(text).replace(
+    /(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF]|_(?=x[\da-fA-F]{4}_)/gu,
+    (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`,
+  );
+
+function textCell(at: string, text: string, style: number): string {
+  if (text.length > LONGEST_TEXT) {
+    throw new HeadraceError('LIMIT_EXCEEDED', `An XLSX cell holds ${LONGEST_TEXT} characters, and ${at} has more`);
+  }
+  return `<c r="${at}" s="${style}" t="inlineStr"><is><t xml:space="preserve">${xmlText(text)}</t></is></c>`;
+}
+
+/** The value as a spreadsheet's number with its style, unless that would change it. */
+function asNumber(value: Value, text: string): [value: string | number, style: number] | undefined {
+  if (isNumeric(value)) {
+    const [whole = '', fraction = ''] = text.split('.');
+    const digits = (whole + fraction.replace(/0+$/, '')).replace(/^[-0]+/, '');
+    const exact = digits.length <= EXACT_DIGITS && fraction.length <= EXACT_DIGITS;
+    return exact ? [text, STYLE.number + fraction.length] : undefined;
+  }
+  if (value instanceof LocalTime) return [value.microOfDay / 1000 / DAY_MS, STYLE.time];
+  if (!(value instanceof LocalDate || value instanceof DateTime)) return undefined;
+  const [days, style] =
+    value instanceof LocalDate ? [value.epochDay, STYLE.date] : [value.epochMs / DAY_MS, STYLE.dateTime];
+  const serial = days + DAYS_BEFORE_1970;
+  return serial >= FIRST_DAY && serial < END_OF_DAYS ? [serial, style] : undefined;
+}
+
+export const headerCell = (at: string, header: string): string => textCell(at, header, STYLE.header);
+
+export function cell(at: string, value: Value, column: Column): string {
+  if (value === null) return '';
+  if (typeof value === 'boolean') return `<c r="${at}" t="b"><v>${Number(value)}</v></c>`;
+  const text = cellText(value, column);
+  const number = asNumber(value, text);
+  if (number) return `<c r="${at}" s="${number[1]}"><v>${number[0]}</v></c>`;
+  // The quote prefix keeps it text even when somebody edits the cell.
+  return textCell(at, text, looksLikeFormula(text) ? STYLE.quoted : STYLE.plain);
+}
