@@ -1,5 +1,5 @@
 import { defineNode, filledText, HeadraceError, strictObject, timedOut, valueSchema } from '@app/engine';
-import { REPORT_FORMATS, REPORT_LIMITS, safeFileName, saveReport } from '@app/outside';
+import { REPORT_FORMATS, REPORT_LIMITS, reportUrl, safeFileName, saveReport } from '@app/outside';
 import { z } from 'zod';
 import { filters } from './params.js';
 import { listSource, querySource } from './report-source.js';
@@ -84,7 +84,7 @@ export const generateReport = defineNode({
           { delimiter, pageSize, warn: (message) => (warning = message) },
         ),
       );
-      return { kind: 'advance', result: { ...report, url: `/automation/reports/${report.id}`, rows: count }, warning };
+      return { kind: 'advance', result: { ...report, url: reportUrl(report.id), rows: count }, warning };
     };
   },
 });

@@ -10,7 +10,9 @@ export type Report = { id: string; fileName: string; contentType: string; bytes:
 /** Lends the transaction for one statement at a time, since the rows are read through it in between. */
 type Lender = <T>(work: (sql: Sql) => Promise<T>) => Promise<T>;
 
-export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
+export const reportUrl = (id: string): string => `/automation/reports/${id}`;
+
+const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 
 async function* inChunks(pieces: AsyncIterable<Uint8Array>): AsyncIterable<Buffer> {
   let held: Uint8Array[] = [];

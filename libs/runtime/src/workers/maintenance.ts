@@ -1,5 +1,5 @@
 import { isBusy, removeCapture } from '@app/data';
-import { pruneReports } from '@app/outside';
+import { pruneInbox, pruneReports } from '@app/outside';
 import { lockCatalogue, pruneHistory, pruneIdempotencyKeys, pruneMessages } from '@app/store';
 import { findCaptureDrift, installMissingCaptures } from '../catalogue/capture-sync.js';
 import { forCaller, inTransaction, LOCK_WAIT_MS } from '../execution/transaction.js';
@@ -39,7 +39,9 @@ export function prune({ database, settings, topics, catalogues }: Services): Pro
   return database.withConnection(async (connection) => {
     await pruneIdempotencyKeys(connection);
     await pruneMessages(connection, [...listenedTopics(topics, catalogues.current)]);
-    const moreReports = await pruneReports(connection, settings.historyDays);
-    return (await pruneHistory(connection, settings.historyDays)) || moreReports;
+    let more = false;
+    for (const pruneSome of [pruneReports, pruneInbox, pruneHistory])
+      more = (await pruneSome(connection, settings.historyDays)) || more;
+    return more;
   });
 }

@@ -1,0 +1,86 @@
+import { idSchema, strictObject, textOrNumber, type Sql } from '@app/engine';
+import { parseJson, stringifyJson, type ValueObject } from '@app/expression';
+import { z } from 'zod';
+
+const PAGE = 1000;
+const PRUNED_AT_ONCE = 5000;
+
+const recipient = textOrNumber.describe('Whose inbox it is, such as a user id');
+
+export const inboxQuerySchema = strictObject({
+  recipient,
+  unread: z.stringbool().default(false).describe('Only the messages that have not been read'),
+  before: idSchema.optional().describe('The last id of the previous page'),
+  limit: z.coerce.number().int().min(1).max(PAGE).default(50),
+});
+
+export const markReadSchema = strictObject({
+  recipient,
+  ids: z.array(idSchema).max(PAGE).optional().describe("All the recipient's messages if left out"),
+});
+
+export type InboxMessage = {
+  runId: string;
+  sender: string | null;
+  subject: string | null;
+  message: string;
+  data: ValueObject | null;
+  attachments: ValueObject[];
+};
+
+export async function addToInboxes(sql: Sql, recipients: string[], content: InboxMessage): Promise<void> {
+  const { runId, sender, subject, message, data, attachments } = content;
+  await sql.query(
+    `INSERT INTO headrace.inbox_message (recipient, run_id, sender, subject, message, data, attachments)
+     SELECT json_array_elements_text($1), $2, $3, $4, $5, $6, $7`,
+    [
+      JSON.stringify(recipients),
+      runId,
+      sender,
+      subject,
+      message,
+      data && stringifyJson(data),
+      stringifyJson(attachments),
+    ],
+  );
+}
+
+const isoTime = (column: string): string => `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+/** The newest first. `unread` counts the whole inbox. */
+export async function listInbox(sql: Sql, query: z.output<typeof inboxQuerySchema>): Promise<ValueObject> {
+  const rows = await sql.query<[string]>(
+    `SELECT json_build_object('id', id::text, 'createdTime', ${isoTime('created_time')}, 'readTime', ${isoTime('read_time')},
+       'runId', run_id::text, 'sender', sender, 'subject', subject, 'message', message, 'data', data, 'attachments', attachments)
+     FROM headrace.inbox_message
+     WHERE recipient = $1 AND (NOT $2 OR read_time IS NULL) AND ($3::int8 IS NULL OR id < $3) ORDER BY id DESC LIMIT $4`,
+    [query.recipient, query.unread, query.before ?? null, query.limit],
+  );
+  const [count] = await sql.query(
+    'SELECT count(*) FROM headrace.inbox_message WHERE recipient = $1 AND read_time IS NULL',
+    [query.recipient],
+  );
+  return { unread: Number(count![0]), messages: rows.map(([json]) => parseJson(json)) };
+}
+
+/** Gives the number of messages that were unread. */
+export async function markRead(sql: Sql, { recipient, ids }: z.output<typeof markReadSchema>): Promise<number> {
+  const [count] = await sql.query(
+    `WITH marked AS (
+       UPDATE headrace.inbox_message SET read_time = now()
+       WHERE recipient = $1 AND read_time IS NULL AND ($2::int8[] IS NULL OR id = ANY ($2)) RETURNING id)
+     SELECT count(*) FROM marked`,
+    [recipient, ids ? `{${ids.join()}}` : null],
+  );
+  return Number(count![0]);
+}
+
+/** Removes some of the messages that were read more than `days` ago. Gives true if there may be more. */
+export async function pruneInbox(sql: Sql, days: number): Promise<boolean> {
+  const rows = await sql.query(
+    `DELETE FROM headrace.inbox_message WHERE id = ANY (ARRAY(
+       SELECT id FROM headrace.inbox_message WHERE read_time < now() - $1 * interval '1 day' LIMIT ${PRUNED_AT_ONCE})) RETURNING id`,
+    [days],
+  );
+  return rows.length === PRUNED_AT_ONCE;
+}

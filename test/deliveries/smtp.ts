@@ -1,0 +1,37 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { simpleParser } from 'mailparser';
+import { SMTPServer } from 'smtp-server';
+
+export const PASSWORD = 'an-smtp-password-for-tests';
+export const SECRET_KEY = { HEADRACE_SECRET_KEY: 'a-key-for-the-tests-only-0123456789' };
+
+const refusal = (responseCode, message) => Object.assign(new Error(message), { responseCode });
+
+/** A loopback SMTP server. It knows nobody at unknown@, and takes the message for busy@ only the second time. */
+export async function startSmtp() {
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  const mails: any[] = [];
+  const server = new SMTPServer({
+    disabledCommands: ['STARTTLS'],
+    allowInsecureAuth: true,
+    disableReverseLookup: true,
+    onAuth: ({ username, password }, _, done) =>
+      password === PASSWORD ? done(null, { user: username }) : done(refusal(535, `Not ${password}`)),
+    onRcptTo: ({ address }, _, done) => done(address.startsWith('unknown@') ? refusal(550, 'No such user') : undefined),
+    async onData(stream, { envelope }, done) {
+      const deliveredTo = envelope.rcptTo.map(({ address }) => address).join();
+      const deferred = deliveredTo.startsWith('busy@') && !mails.some((mail) => mail.deliveredTo === deliveredTo);
+      mails.push({ ...(await simpleParser(stream)), deliveredTo, deferred });
+      done(deferred ? refusal(451, 'Later') : undefined);
+    },
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.server.address() as AddressInfo;
+  const login = { username: 'shop', password: PASSWORD, from: 'Shop <shop@example.com>' };
+  return {
+    mails,
+    credential: { type: 'smtp', host: '127.0.0.1', port, security: 'none', ...login },
+    stop: () => new Promise<void>((resolve) => server.close(() => resolve())),
+  };
+}
