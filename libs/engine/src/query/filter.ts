@@ -101,7 +101,7 @@ class LeafCompiler<Input> {
     );
     if (hops.length === 0 || !(test.kind === 'in' || test.kind === 'tuple') || !test.negated) return related;
     // NOT IN [] matches every row, as in a left join.
-    const empty: Condition = { kind: 'empty', slot: test.kind === 'in' ? test.slot : test.slots[0]! };
+    const empty: Condition = { kind: 'empty', slot: test.kind === 'tuple' ? test.slots[0]! : test.slot };
     return { kind: 'group', connective: 'OR', members: [related, empty] };
   }
 
