@@ -163,6 +163,24 @@ it.each([
   expect(await rig.db.query('SELECT last_value::int FROM tries')).toEqual([{ last_value: 3 }]);
 });
 
+it('loses no update when the node that writes has retries, without rollbackOnFail', async () => {
+  await rig.db.query('INSERT INTO item (rank) VALUES (100)');
+  const take = { ...update('take', 'Item', '{{ item.id }}', { rank: '{{ item.rank - 1 }}' }), retry: { delayMs: 1 } };
+  await rig.publish(
+    apiFlow('stock', [get('item', 'Item', 'SingleRow', { filters: ['id', '=', 1] }), take], { rollbackOnFail: false }),
+  );
+  await Promise.all(Array.from({ length: 10 }, () => rig.fire('stock')));
+  expect(await rig.db.query('SELECT rank FROM item')).toEqual([{ rank: 90 }]);
+});
+
+it('does not return what an undone scope has set', async () => {
+  const undone = scope('undone', [log('row', 'row'), give('reply', { id: '{{ row.id }}' }), validate('no', 'false')]);
+  await rig.publish(
+    apiFlow('undone', [undone, compute('caught', '1')], { edgeList: [edge('undone', 'caught', { on: 'error' })] }),
+  );
+  expect(await rig.fire('undone')).toMatchObject({ status: 200, data: null });
+});
+
 it('moves the run and its row to a stage', async () => {
   await rig.db.query('INSERT INTO item DEFAULT VALUES');
   const flow = apiFlow('staged', [node('move', 'TransferStage', { stage: 7, field: 'state' })], {

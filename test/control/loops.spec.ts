@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { apiFlow, compute, node, update, validate } from '../support/flows.js';
+import { apiFlow, compute, get, node, update, validate } from '../support/flows.js';
 import { each, give, log, notes, startControlRig } from './rig.js';
 
 let rig;
-beforeAll(async () => (rig = await startControlRig()));
+beforeAll(async () => (rig = await startControlRig({ HEADRACE_SENSITIVE_FIELDS: 'Item.secret' })));
 beforeEach(() => rig.db.query('TRUNCATE item, log RESTART IDENTITY'));
 afterAll(() => rig.stop());
 
@@ -108,6 +108,32 @@ describe('when a turn fails', () => {
     await rig.settled();
     expect(await notes(rig)).toEqual(['before a', 'a', 'before bad', 'bad', 'before b', 'b']);
     await rig.db.query("TRUNCATE log; ALTER TABLE log ADD CHECK (note <> 'bad')");
+  });
+});
+
+it('keeps the secrets of earlier turns out of the history after a resume, and retries no run that has lost them', async () => {
+  await rig.db.query("INSERT INTO item (secret) VALUES ('s3cret-1'), ('s3cret-2')");
+  const read = get('item', 'Item', 'SingleRow', { filters: ['id', '=', '{{ n }}'] });
+  const flow = (name, check) =>
+    apiFlow(
+      name,
+      [each('loop', '{{ TriggerParams.list }}', 'n', [check, read, give('found', { word: '{{ item.secret }}' })])],
+      { sync: false, rollbackOnFail: false },
+    );
+  await rig.db.query(`
+    CREATE SEQUENCE tries;
+    CREATE FUNCTION once() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF nextval('tries') = 1 THEN RAISE 'not yet'; END IF; RETURN NEW; END $$;
+    CREATE TRIGGER once BEFORE INSERT ON log FOR EACH ROW WHEN (NEW.note = 'turn 2') EXECUTE FUNCTION once()`);
+  await rig.publish(flow('resumed', log('turn', 'turn {{ n }}')));
+  await rig.publish(flow('lost', validate('turn', 'n == 1')));
+  for (const name of ['resumed', 'lost']) await rig.fire(name, { list: [1, 2] });
+  await rig.settled();
+  expect(await rig.runs({ flow: 'resumed' })).toMatchObject([
+    { attempts: 2, result: [{ word: '[redacted]' }, { word: '[redacted]' }] },
+  ]);
+  expect(await rig.data('POST', '/automation/runs/retry', { flow: 'lost' })).toMatchObject({
+    retried: 0,
+    refused: [{ reason: expect.stringContaining('sensitive') }],
   });
 });
 

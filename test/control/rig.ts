@@ -3,7 +3,7 @@ import { startRig } from '../support/service.js';
 
 export const startControlRig = (more = {}) =>
   startRig(
-    `CREATE TABLE item (id serial PRIMARY KEY, rank int, state text NOT NULL DEFAULT 'new');
+    `CREATE TABLE item (id serial PRIMARY KEY, rank int, secret text, state text NOT NULL DEFAULT 'new');
      CREATE TABLE log (id serial PRIMARY KEY, note text NOT NULL CHECK (note <> 'bad'))`,
     'Item=item,Log=log',
     more,

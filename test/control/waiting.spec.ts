@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { apiFlow, node, rowFlow } from '../support/flows.js';
+import { apiFlow, get, node, rowFlow, update, validate } from '../support/flows.js';
 import { spawnService } from '../support/process.js';
 import { until } from '../support/until.js';
-import { each, edge, give, log, notes, startControlRig } from './rig.js';
+import { each, edge, give, log, notes, scope, startControlRig } from './rig.js';
 
 /** Every request waits until the test answers it. */
 let calls = [];
@@ -27,7 +27,7 @@ beforeAll(async () => {
 });
 beforeEach(async () => {
   calls = [];
-  await rig.db.query('TRUNCATE log');
+  await rig.db.query('TRUNCATE log, item RESTART IDENTITY');
 });
 afterAll(async () => {
   server.closeAllConnections();
@@ -182,6 +182,136 @@ it('writes nothing for a run that is cancelled during its call', async () => {
   await rig.data('POST', `/automation/runs/${id}/cancel`);
   await call.closed;
   expect([await notes(rig), (await rig.run(id)).status]).toEqual([[], 'Cancelled']);
+});
+
+describe('a run that starts over', () => {
+  const flaky = hook('flaky', 'flaky', { retry: { maxAttempts: 2, delayMs: 1 } });
+
+  it('takes the error edge that it took before', async () => {
+    const edgeList = [edge('charge', 'paid'), edge('charge', 'unpaid', { on: 'error' }), edge('unpaid', 'flaky')];
+    await rig.publish(
+      apiFlow('same-way', [hook('charge'), log('paid', 'paid'), log('unpaid', 'unpaid {{ Error.code }}'), flaky], {
+        edgeList,
+        sync: false,
+      }),
+    );
+    await rig.fire('same-way');
+    (await arrived('/charge')).answer(402);
+    (await arrived('/flaky')).answer(503);
+    (await arrived('/flaky', 1)).answer();
+    await rig.settled();
+    expect([await notes(rig), calls.length]).toEqual([['unpaid CALL_FAILED'], 3]);
+  });
+
+  it('fails if a call that it has made would now differ, but keeps its NOW', async () => {
+    await rig.db.query('INSERT INTO item (rank) VALUES (100)');
+    const nodes = [
+      hook('stamp', 'stamp?at={{ NOW }}'),
+      get('item', 'Item', 'SingleRow'),
+      hook('charge', 'charge/{{ item.rank }}'),
+      log('paid', '{{ item.rank }}'),
+      flaky,
+    ];
+    await rig.publish(apiFlow('changed', nodes, { sync: false }));
+    await rig.fire('changed');
+    (await until('the first call arrives', () => calls[0])).answer();
+    (await arrived('/charge/100')).answer();
+    const last = await arrived('/flaky');
+    await rig.db.query('UPDATE item SET rank = 150');
+    last.answer(503);
+    await rig.settled();
+    expect(await rig.runs({ flow: 'changed' })).toMatchObject([{ error: { code: 'WRONG_STATE', node: 'charge' } }]);
+    expect(await notes(rig)).toEqual([]);
+  });
+
+  it('does not call again for a row whose page has moved', async () => {
+    await rig.db.query('INSERT INTO item (rank) VALUES (1), (2)');
+    const rows = each('rows', '{{ page }}', 'row', [hook('charge', 'row/{{ row.id }}')]);
+    const pages = node('pages', 'LoopByPage', { model: 'Item', pageParamNaming: 'page' }, { childNodes: [rows] });
+    await rig.publish(apiFlow('moved', [pages, log('done', 'done'), flaky], { sync: false }));
+    await rig.fire('moved');
+    (await arrived('/row/1')).answer();
+    (await arrived('/row/2')).answer();
+    const last = await arrived('/flaky');
+    await rig.db.query('DELETE FROM item WHERE id = 1');
+    last.answer(503);
+    (await arrived('/flaky', 1)).answer();
+    await rig.settled();
+    expect(calls.map(({ path }) => path)).toEqual(['/row/1', '/row/2', '/flaky', '/flaky']);
+  });
+
+  it('gives a sync flow that it fires the same idempotency key', async () => {
+    await rig.db.query('INSERT INTO item DEFAULT VALUES');
+    const fired = rowFlow('fired', 'Item', 'UpdateEvent', [hook('inner')], { sync: true });
+    await rig.publish(fired);
+    const nodes = [scope('change', [update('rank', 'Item', '{{ TriggerParams.id }}', { rank: 5 })]), flaky];
+    await rig.publish(apiFlow('fires', nodes, { sync: false }));
+    await rig.fire('fires', { id: 1 });
+    for (const [nth, status] of [503, 200].entries()) {
+      (await arrived('/inner', nth)).answer();
+      (await arrived('/flaky', nth)).answer(status);
+    }
+    await rig.settled();
+    expect(calls[2].key).toBe(calls[0].key);
+    await rig.publish({ ...fired, active: false });
+  });
+});
+
+it("calls again on a scope's own retry", async () => {
+  const poll = scope('poll', [hook('ask'), validate('ready', 'ask.body.ready')], {
+    retry: { maxAttempts: 3, delayMs: 1 },
+  });
+  await rig.publish(apiFlow('polls', [poll, give('reply', { ready: '{{ ask.body.ready }}' })]));
+  const fired = rig.fire('polls');
+  for (const [nth, ready] of [false, false, true].entries()) (await arrived('/ask', nth)).answer(200, { ready });
+  expect((await fired).data).toEqual({ ready: true });
+});
+
+it('makes no call after the commit before it has failed', async () => {
+  await rig.db.query(
+    "ALTER TABLE log ADD CONSTRAINT once UNIQUE (note) DEFERRABLE INITIALLY DEFERRED; INSERT INTO log (note) VALUES ('paid')",
+  );
+  await rig.publish(apiFlow('unpaid', [log('payment', 'paid'), hook('charge')], { rollbackOnFail: false }));
+  expect(await rig.fire('unpaid')).toMatchObject({ status: 422, errorCode: 'CONSTRAINT_VIOLATION' });
+  expect(calls).toEqual([]);
+  await rig.db.query('ALTER TABLE log DROP CONSTRAINT once');
+});
+
+it('makes no further call once it is cancelled', async () => {
+  await rig.publish(apiFlow('stopped', [hook('first'), hook('charge')], { sync: false }));
+  await rig.publish(apiFlow('marker', [hook('marker')], { sync: false }));
+  await rig.fire('stopped');
+  const first = await arrived('/first');
+  const [{ id }] = await rig.runs({ flow: 'stopped', status: 'Pending' });
+  await rig.data('POST', `/automation/runs/${id}/cancel`);
+  first.answer();
+  await rig.fire('marker');
+  (await arrived('/marker')).answer();
+  await rig.settled();
+  expect(calls.map(({ path }) => path)).toEqual(['/first', '/marker']);
+});
+
+it('leaves connections for others while keyed calls hold theirs', async () => {
+  await rig.publish(apiFlow('keyed', [hook('call', 'call', { timeoutMs: 30_000 })]));
+  const fired = Array.from({ length: 18 }, (_, n) =>
+    rig.post('/automation/apiEvent', { triggerId: 'keyed' }, { 'idempotency-key': `key-${n}` }),
+  );
+  await arrived('/call', 2);
+  expect(await rig.data('POST', '/Item/createOne', {})).toBe('1');
+  for (let nth = 0; nth < 18; nth++) (await arrived('/call', nth)).answer();
+  expect((await Promise.all(fired)).map(({ status }) => status)).toEqual(Array(18).fill(200));
+});
+
+it('warns when a call ends the lock on what the flow then writes', async () => {
+  const nodes = [
+    get('item', 'Item', 'SingleRow', { filters: ['id', '=', 1] }),
+    hook('call'),
+    update('take', 'Item', '{{ item.id }}', { rank: '{{ item.rank - 1 }}' }),
+  ];
+  const warningsWith = async (rollbackOnFail) =>
+    (await rig.publish(apiFlow('stale', nodes, { rollbackOnFail }))).warnings;
+  expect(await warningsWith(false)).toMatchObject([{ code: 'CALL_RELEASES_LOCKS', node: 'call' }]);
+  expect(await warningsWith(true)).toMatchObject([{ code: 'CALL_HOLDS_LOCKS', node: 'call' }]);
 });
 
 it("vetoes a write by a call's answer, and makes no call in a simulation", async () => {

@@ -26,6 +26,7 @@ export * from './cron.js';
 export * from './document/topic.js';
 export { DEFAULT_TIMEZONE, ownScheduleId } from './compile/trigger-source.js';
 export * from './append.js';
-export type { Body } from './run/body.js';
+export type { Body, TurnOptions } from './run/body.js';
 export * from './run/call-out.js';
 export * from './run/floor.js';
+export { newCallLog, type CallLog } from './run/call-log.js';

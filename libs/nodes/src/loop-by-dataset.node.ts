@@ -37,6 +37,9 @@ export const loopByDataset = defineNode({
       return (index) =>
         index < items.length ? { item: items[index]!, name: () => (names ??= namesOf(items))[index]! } : undefined;
     };
-    return compileLoop(params, build.local('loopItemNaming', params.loopItemNaming), source, build);
+    return compileLoop(params, build.local('loopItemNaming', params.loopItemNaming), source, build, (run) => {
+      const { page } = run.strand;
+      return { ofPage: page && dataSet(run) === run.state.context[page.slot] };
+    });
   },
 });

@@ -39,6 +39,6 @@ export const loopByPage = defineNode({
       progress.after = next ?? null;
       return rows[0] && { item: rows, name: () => serialize(model.key.map(({ name }) => rows[0]![name] ?? null)) };
     };
-    return compileLoop(params, slot, source, build);
+    return compileLoop(params, slot, source, build, () => ({ pageSlot: slot }));
   },
 });

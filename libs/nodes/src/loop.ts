@@ -1,4 +1,4 @@
-import { LIMITS, type NodeBuilder, type NodeHandler, type Run } from '@app/engine';
+import { LIMITS, type NodeBuilder, type NodeHandler, type Run, type TurnOptions } from '@app/engine';
 import type { Value, ValueObject } from '@app/expression';
 import { z } from 'zod';
 
@@ -41,6 +41,7 @@ export function compileLoop(
   itemSlot: string,
   source: TurnSource,
   build: NodeBuilder,
+  naming: (run: Run) => Pick<TurnOptions, 'pageSlot' | 'ofPage'>,
 ): NodeHandler {
   const { body, returnSlot } = build.body();
   const indexSlot = params.indexNaming && build.local('indexNaming', params.indexNaming);
@@ -59,6 +60,7 @@ export function compileLoop(
       ...frame.data,
     } as Progress);
     const turnAt = source(run, progress);
+    const place = naming(run);
     for (let end; end !== 'break'; progress.index++) {
       if (progress.turn === null) {
         const turn = await turnAt(progress.index);
@@ -67,7 +69,7 @@ export function compileLoop(
         if (indexSlot) context[indexSlot] = progress.index;
         progress.turn = run.strand.floor ? turn.name() : '';
       }
-      end = await body.turn(run, { name: progress.turn, isolated: catches, catches });
+      end = await body.turn(run, { ...place, name: progress.turn, isolated: catches, catches });
       progress.turn = null;
       const returned = context[returnSlot] ?? null;
       if (typeof end === 'object') {

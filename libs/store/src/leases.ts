@@ -48,12 +48,20 @@ export async function leaseEvents(
     );
 }
 
-/** Gives false if the lease was lost. Otherwise nobody can take the event over until the transaction ends. */
-export async function lockLeased(connection: Connection, { id, lease }: StoredEvent): Promise<boolean> {
+export async function isLeased(connection: Connection, { id, lease }: StoredEvent): Promise<boolean> {
   return (
-    (await connection.query('SELECT FROM headrace.flow_event WHERE id = $1 AND lease = $2 FOR UPDATE', [id, lease!]))
-      .length > 0
+    (await connection.query('SELECT FROM headrace.flow_event WHERE id = $1 AND lease = $2', [id, lease!])).length > 0
   );
+}
+
+/** Gives the stored payload, unless the lease was lost. Nobody can take the event over until the transaction ends. */
+export async function lockLeased(connection: Connection, { id, lease }: StoredEvent): Promise<string | undefined> {
+  return (
+    await connection.query<[string]>(
+      'SELECT payload FROM headrace.flow_event WHERE id = $1 AND lease = $2 FOR UPDATE',
+      [id, lease!],
+    )
+  )[0]?.[0];
 }
 
 /** Gives false if the lease was lost. */

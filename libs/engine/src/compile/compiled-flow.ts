@@ -21,6 +21,8 @@ export interface CompiledNode {
   readonly rank: number;
   /** It, or a node inside it, reads, writes or starts something. */
   readonly touchesData: boolean;
+  /** It, or a node inside it, calls out. */
+  readonly callsOut: boolean;
   /** It may wait for the outside, so other branches should not wait for it. */
   readonly mayWait: boolean;
   /** It has retries or an error edge. */

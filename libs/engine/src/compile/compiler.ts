@@ -52,6 +52,7 @@ export function compileFlow(
   const onWrites = sync && triggers.some(({ operations }) => operations.length > 0);
   const compiler = new NodeCompiler(registry, flow, { document, readonly, onWrites });
   compiler.compileBlock(graph.order);
+  compiler.warnAboutCalls();
   flow.dataScope.checkUsed();
   if (triggers.length === 0) diagnostics.warn('NO_TRIGGER', 'Nothing starts this flow', 'Add an entry to triggerList.');
 

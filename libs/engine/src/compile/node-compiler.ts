@@ -2,8 +2,9 @@ import type { FlowDocument } from '../document/flow-document.js';
 import { UNREADABLE } from '../document/read-document.js';
 import { suggest } from '../errors.js';
 import type { Effect, NodeDefinition, NodeHandler, NodeRegistry } from '../node/definition.js';
-import { LOCK_HOLDING_TIMEOUT_MS } from '../run/call-out.js';
+import { isWrite, type Statement } from '../query/statement.js';
 import { errorSlotOf } from '../run/step.js';
+import { warnAboutCall } from './call-warnings.js';
 import type { CompiledNode } from './compiled-flow.js';
 import type { Diagnostics } from './diagnostics.js';
 import { compilePolicy } from './exception-policy.js';
@@ -27,6 +28,7 @@ export interface FlowTraits {
 export class NodeCompiler {
   readonly nodes = new Map<string, CompiledNode>();
   private readonly vertices = new Map<string, Vertex>();
+  private readonly statements = new Map<Vertex, Statement[]>();
   private rank = 0;
 
   constructor(
@@ -81,10 +83,9 @@ export class NodeCompiler {
     const statementsBefore = flow.effects.statements.length;
     const handler =
       params === undefined ? undefined : atParams.attempt(() => definition?.compile(params, builder(atParams)));
-    const writes = flow.effects.statements
-      .slice(statementsBefore)
-      .some(({ kind }) => kind !== 'read' && kind !== 'count');
-    if (this.traits.readonly && writes) {
+    const statements = flow.effects.statements.slice(statementsBefore);
+    this.statements.set(vertex, statements);
+    if (this.traits.readonly && statements.some(isWrite)) {
       diagnostics.fault(
         'READONLY_FLOW',
         `${node.nodeType} writes, which a readonly flow or a ValidationFlow cannot`,
@@ -102,7 +103,11 @@ export class NodeCompiler {
       effects.includes('stores') ||
       node.timeoutMs !== undefined ||
       (touchesData && (recovers || definition?.body !== undefined));
-    this.warnAboutLocks(vertex);
+    if (this.traits.onWrites && node.retry) {
+      diagnostics
+        .at(['retry'])
+        .warn('IGNORED_PROPERTY', "Nothing is retried inside a writer's transaction", 'Make the flow async.');
+    }
 
     const descendants = descendantsOf(vertex);
     const loop = [...outwards(vertex.parent)].find((outer) => flow.variables.isLoop(outer));
@@ -125,6 +130,7 @@ export class NodeCompiler {
       type: node.nodeType,
       retry: retries ? retry : undefined,
       timeoutMs: node.timeoutMs,
+      callsOut: effects.includes('calls-out'),
       mayWait: retries || effects.includes('calls-out') || effects.includes('starts'),
       handler: handler ?? unusable,
       condition: builder(diagnostics).condition('nodeCondition', node.nodeCondition),
@@ -147,25 +153,18 @@ export class NodeCompiler {
     };
   }
 
-  private warnAboutLocks(vertex: Vertex): void {
+  /** Call it when every node has been compiled. */
+  warnAboutCalls(): void {
     const { onWrites, document } = this.traits;
-    if (onWrites && vertex.node.retry) {
-      vertex.diagnostics
-        .at(['retry'])
-        .warn('IGNORED_PROPERTY', "Nothing is retried inside a writer's transaction", 'Make the flow async.');
-    }
-    if (!this.registry.get(vertex.node.nodeType) || !this.ownEffects(vertex).includes('calls-out')) return;
-    // An earlier turn of a loop comes before this node too.
-    const earlier = [...outwards(vertex)].flatMap((outer) => [
-      ...outer.ancestors,
-      ...(this.flow.variables.isLoop(outer) ? [outer] : []),
-    ]);
-    if (onWrites || (document.rollbackOnFail && earlier.some((other) => this.effectsOf(other).includes('writes')))) {
-      vertex.diagnostics.warn(
-        'CALL_HOLDS_LOCKS',
-        `This call is made while a transaction holds locks, so it times out after ${LOCK_HOLDING_TIMEOUT_MS} ms unless it has timeoutMs`,
-        onWrites ? 'Make the flow async.' : 'Call before writing, or set rollbackOnFail to false.',
-      );
+    const surroundings = {
+      onWrites,
+      statements: this.statements,
+      isLoop: this.flow.variables.isLoop,
+      rollbackOnFail: document.rollbackOnFail,
+    };
+    for (const vertex of this.vertices.values()) {
+      if (this.registry.get(vertex.node.nodeType) && this.ownEffects(vertex).includes('calls-out'))
+        warnAboutCall(vertex, surroundings);
     }
   }
 }

@@ -3,12 +3,16 @@ import { HeadraceError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { runBlock, type BlockEnd } from './interpreter.js';
 import { canCatch, NodeFailure } from './node-failure.js';
-import { onStrand, type Cursors, type Frame, type Run } from './run.js';
+import { onStrand, type Cursors, type Frame, type Run, type Strand } from './run.js';
 import { dropFrames, isolated } from './step.js';
 
 export interface TurnOptions {
   /** Tells this turn from the node's others, in the same way on every attempt. */
   name?: string;
+  /** For a page: where its rows are in the NodeContext. */
+  pageSlot?: string;
+  /** The turn is for a row of the page around it, and is named without that page, whose bounds move when rows come and go. */
+  ofPage?: boolean;
   /** A failure undoes the turn. */
   isolated?: boolean;
   /** A failure is returned and not thrown. Needs `isolated`. */
@@ -33,12 +37,9 @@ export class Body {
     const { refs, start } = node.body!;
     if (!frame.cursors) this.forgetLastTurn(outer, refs);
     const block = Object.assign(frame, { cursors: frame.cursors ?? [start] }) satisfies Cursors;
-    const run =
-      options.name === undefined
-        ? outer
-        : onStrand(outer, { path: `${outer.strand.path}/${this.ref}:${options.name}` });
+    const run = onStrand(outer, this.strandOf(outer, options));
     try {
-      const end = await (options.isolated && node.touchesData
+      const end = await (options.isolated
         ? isolated(run, node, (inside) => runBlock(inside, block))
         : runBlock(run, block));
       frame.cursors = undefined;
@@ -50,6 +51,12 @@ export class Body {
       if (options.catches && canCatch(run, failure) && !outOfTime) return { error: failure.toValue(run) };
       throw failure;
     }
+  }
+
+  private strandOf({ strand: { path, page } }: Run, { name = '', pageSlot, ofPage }: TurnOptions): Partial<Strand> {
+    const segment = `/${this.ref}:${name}`;
+    const outer = ofPage && page ? path.replace(page.segment, '') : path;
+    return { path: outer + segment, page: pageSlot === undefined ? page : { slot: pageSlot, segment } };
   }
 
   /** The trace keeps only a body's latest turn, so that it does not grow with the data. */

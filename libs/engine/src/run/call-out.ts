@@ -1,5 +1,6 @@
-import { setOwn, type Value, type ValueObject } from '@app/expression';
-import { HeadraceError } from '../errors.js';
+import type { Value, ValueObject } from '@app/expression';
+import { HeadraceError, toHeadraceError } from '../errors.js';
+import { replay } from './call-log.js';
 import type { Run } from './run.js';
 
 /** A call that keeps a transaction open stops other writers, so it gets little time unless its node says otherwise. */
@@ -16,7 +17,7 @@ export interface CallOptions {
   name: string;
   /** Unless the node has `timeoutMs`. */
   defaultTimeoutMs: number;
-  /** What a simulation reports in place of the call. It must hold no secret. */
+  /** What is asked for, without credentials. A simulation reports it, and a run that starts over must ask the same. */
   description: ValueObject;
   /** The result in a simulation. */
   standIn: Value;
@@ -52,8 +53,9 @@ async function untilAborted(signal: AbortSignal, work: Promise<Value>): Promise<
 export async function callOut(run: Run, options: CallOptions, work: (call: Call) => Promise<Value>): Promise<Value> {
   const { host, strand } = run;
   const place = `${strand.path}/${options.name}`;
-  const { results } = host.calls;
-  if (Object.hasOwn(results, place)) return results[place]!;
+  const request = options.description;
+  const earlier = replay(host.calls, place, request);
+  if (earlier) return earlier.result;
 
   const usualMs = host.holdsLocks
     ? Math.min(options.defaultTimeoutMs, LOCK_HOLDING_TIMEOUT_MS)
@@ -71,13 +73,21 @@ export async function callOut(run: Run, options: CallOptions, work: (call: Call)
     timeoutMs,
   );
   const { signal } = controller;
-  const wait = () => untilAborted(signal, work({ idempotencyKey: begun.idempotencyKey, signal }));
+  // Giving the floor up may have committed, and if that failed the call must not leave.
+  const wait = () =>
+    host.doom
+      ? Promise.reject(host.doom)
+      : untilAborted(signal, work({ idempotencyKey: begun.idempotencyKey, signal }));
   try {
     const result = await (strand.floor ? strand.floor.away(wait) : wait());
-    setOwn(results, place, result);
+    host.calls.results[place] = { request, result };
     return result;
-  } catch (error) {
-    throw signal.aborted ? (signal.reason as Error) : error;
+  } catch (thrown) {
+    const error = toHeadraceError(signal.aborted ? signal.reason : thrown);
+    const { code, message, details = null } = error;
+    if (code === 'CALL_FAILED' || code === 'TIMEOUT')
+      host.calls.results[place] = { request, error: { code, message, details } };
+    throw error;
   } finally {
     clearTimeout(timer);
     begun.signal?.removeEventListener('abort', cancel);

@@ -29,7 +29,8 @@ const UNCATCHABLE: readonly ErrorCode[] = [
   'RETRY_LATER',
   'RUN_INTERRUPTED',
   'UNSAFE_ISOLATION',
+  'WRONG_STATE',
 ];
 
 export const canCatch = ({ host }: Run, { error }: NodeFailure): boolean =>
-  !host.doomed && !UNCATCHABLE.includes(error.code);
+  !host.doom && !UNCATCHABLE.includes(error.code);

@@ -1,5 +1,6 @@
 import type { CompiledNode } from '../compile/compiled-flow.js';
 import { HeadraceError } from '../errors.js';
+import { forgetCalls, ReplayedFailure } from './call-log.js';
 import { CallError } from './call-out.js';
 import { canCatch, NodeFailure } from './node-failure.js';
 import type { Run } from './run.js';
@@ -11,7 +12,7 @@ const LONGEST_WAIT_MS = 24 * 3_600_000;
 export async function backOff(run: Run, { ref, retry }: CompiledNode, failure: NodeFailure): Promise<boolean> {
   const { host, strand } = run;
   const advice = failure.error instanceof CallError ? failure.error.advice : {};
-  if (!retry || advice.permanent || !canCatch(run, failure)) return false;
+  if (!retry || advice.permanent || failure.error instanceof ReplayedFailure || !canCatch(run, failure)) return false;
 
   const place = `${strand.path}/${ref}`;
   const failures = (host.calls.failures[place] = (host.calls.failures[place] ?? 0) + 1);
@@ -21,6 +22,7 @@ export async function backOff(run: Run, { ref, retry }: CompiledNode, failure: N
   );
   const inTime = waitMs <= LONGEST_WAIT_MS && Date.now() + waitMs < (strand.deadline ?? Infinity);
   const how = failures < retry.maxAttempts && inTime ? host.backOff(waitMs) : 'never';
+  if (how !== 'never') forgetCalls(host.calls, place);
   if (how === 'later') {
     host.calls.retryInMs = waitMs;
     throw new NodeFailure(new HeadraceError('RETRY_LATER', failure.error.message), failure.node);

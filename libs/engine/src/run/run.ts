@@ -1,7 +1,8 @@
 import type { Value, ValueObject } from '@app/expression';
-import type { CompiledFlow } from '../compile/compiled-flow.js';
+import type { CompiledFlow, CompiledNode } from '../compile/compiled-flow.js';
 import type { HeadraceError, Problem } from '../errors.js';
 import type { Statement, StatementResult } from '../query/statement.js';
+import type { CallLog } from './call-log.js';
 import type { Floor } from './floor.js';
 import type { Secrets } from './secrets.js';
 
@@ -31,17 +32,6 @@ export type RunState = Cursors & {
   problems?: Problem[];
 };
 
-/** What a run remembers across attempts, even if it starts again from the top. Keyed by a node's place in the run. */
-export type CallLog = {
-  /** Idempotency keys are derived from it. */
-  seed: string;
-  /** Of call-outs that succeeded, which are not made again. */
-  results: ValueObject;
-  failures: Record<string, number>;
-  /** How long to wait before starting again, after a RETRY_LATER. */
-  retryInMs?: number;
-};
-
 export type RunEnd = { status: 'Completed' } | { status: 'Failed'; error: HeadraceError; node?: string };
 
 /** For a node that keeps something in Headrace's own tables. Cells are text. */
@@ -64,11 +54,11 @@ export interface RunHost {
   enqueueTask(node: string, handler: string, params: ValueObject): void;
   warn(node: string, message: string): void;
   /** If `work` throws, what it wrote and started is undone, and the run can go on. */
-  isolate<T>(work: () => Promise<T>, mayWait: boolean): Promise<T>;
+  isolate<T>(work: () => Promise<T>, node: Pick<CompiledNode, 'mayWait' | 'callsOut'>): Promise<T>;
   /** Finished nodes outlive a failure, so each one that has effects is isolated. */
   readonly keepsProgress: boolean;
-  /** The transaction or the attempt is lost, and no error edge or retry can help. */
-  readonly doomed: boolean;
+  /** Why the transaction or the attempt is lost, so that no error edge or retry can help. */
+  readonly doom: Error | undefined;
   /** The transaction must stay open while the run waits for the outside. */
   readonly holdsLocks: boolean;
   readonly calls: CallLog;
@@ -88,6 +78,8 @@ export interface RunHost {
 export interface Strand {
   /** Names the loop turns and subflow calls around it, in the same way on every attempt. */
   readonly path: string;
+  /** Inside LoopByPage: where the page's rows are in the NodeContext, and the part of `path` that names the page. */
+  readonly page?: { slot: string; segment: string };
   /** Absent in a flow that never waits, whose branches simply run one after the other. */
   readonly floor?: Floor;
   /** Epoch milliseconds, from the timeouts of the node and of those around it. */

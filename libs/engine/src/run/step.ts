@@ -70,9 +70,23 @@ function perform(run: Run, node: CompiledNode, step: Step): Next | Promise<Next>
 }
 
 /** Runs work so that its failure leaves nothing behind, and with no other branch of the run in between. */
-export function isolated<T>(run: Run, { mayWait }: CompiledNode, work: (run: Run) => T | Promise<T>): Promise<T> {
-  const { floor } = run.strand;
-  return run.host.isolate(async () => work(floor ? onStrand(run, { floor: floor.nested() }) : run), mayWait);
+export async function isolated<T>(run: Run, node: CompiledNode, work: (run: Run) => T | Promise<T>): Promise<T> {
+  const {
+    state,
+    strand: { floor },
+  } = run;
+  const { returnSlot } = node;
+  const before = { returned: state.returned, stage: state.stage };
+  const returnedInTurn = returnSlot === undefined ? null : (state.context[returnSlot] ?? null);
+  try {
+    if (!node.touchesData) return await work(run);
+    return await run.host.isolate(async () => work(floor ? onStrand(run, { floor: floor.nested() }) : run), node);
+  } catch (error) {
+    // A node that only calls out has returned nothing, and what another branch has returned meanwhile stays.
+    if (node.body || node.touchesData) Object.assign(state, before);
+    if (node.body && returnSlot !== undefined) state.context[returnSlot] = returnedInTurn;
+    throw error;
+  }
 }
 
 /** Forgets the progress of a loop or scope, and of those inside it. */
@@ -81,7 +95,7 @@ export function dropFrames({ state: { frames } }: Run, refs: Iterable<string>): 
 }
 
 async function attempt(outer: Run, node: CompiledNode, step: Step): Promise<Next> {
-  const { timeoutMs, touchesData, recovers, body } = node;
+  const { timeoutMs, recovers, body } = node;
   const run =
     timeoutMs === undefined
       ? outer
@@ -89,7 +103,7 @@ async function attempt(outer: Run, node: CompiledNode, step: Step): Promise<Next
   // A loop that keeps its progress is not undone as a whole: the nodes inside it are, each by itself.
   const undoes = recovers || (run.host.keepsProgress && !body);
   try {
-    const next = await (touchesData && undoes
+    const next = await (undoes
       ? isolated(run, node, (inside) => perform(inside, node, step))
       : perform(run, node, step));
     dropFrames(run, [node.ref]);

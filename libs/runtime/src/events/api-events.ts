@@ -6,6 +6,7 @@ import { deserialize, fromJs, serialize, type Value } from '@app/expression';
 import { storeIdempotentReply, takeIdempotencyKey } from '@app/store';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import { halves } from '../execution/batches.js';
+import { ConnectionShare } from '../execution/connection-share.js';
 import { recordAfterRollback } from '../execution/journal.js';
 import { errorOf } from '../execution/run-record.js';
 import { inTransaction, LOCK_WAIT_MS, retryWhileBusy } from '../execution/transaction.js';
@@ -57,7 +58,11 @@ async function attemptOnce(unit: UnitOfWork, call: Call, key: string): Promise<(
 export class ApiEvents {
   private readonly coalescers = new Map<string, Coalescer<WaitingCall>>();
 
-  constructor(private readonly services: Services) {}
+  private readonly share: ConnectionShare;
+
+  constructor(private readonly services: Services) {
+    this.share = new ConnectionShare(services.settings, LOCK_WAIT_MS.caller);
+  }
 
   fire(event: ApiEvent, idempotencyKey?: string): Promise<Value> {
     const plan = this.guessPlan(event);
@@ -107,9 +112,14 @@ export class ApiEvents {
         else answer = await attemptOnce(unit, call, key);
       });
     // An idempotency key is held by a transaction, so a call that has one keeps its transaction open throughout.
-    const segmented = key === undefined && this.guessPlan(call.event)?.waits !== false;
+    const plan = this.guessPlan(call.event);
+    const withinShare = async () => {
+      const leave = plan?.waits && plan.flow.compiled.sync ? await this.share.enter(plan.flow.id) : undefined;
+      await inOneTransaction().finally(leave);
+    };
+    const segmented = key === undefined && plan?.waits !== false;
     try {
-      await this.withBackOff(call, segmented ? () => attemptInSegments(this.services, call) : inOneTransaction);
+      await this.withBackOff(call, segmented ? () => attemptInSegments(this.services, this.share, call) : withinShare);
     } catch (error) {
       const { execution } = call;
       if (!execution || isOutage(error)) throw error;

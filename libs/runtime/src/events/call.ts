@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { toHeadraceError, type CallLog, type HeadraceError, type RunState } from '@app/engine';
+import { newCallLog, toHeadraceError, type CallLog, type HeadraceError, type RunState } from '@app/engine';
 import { deserialize, fromJs, serialize, type Value } from '@app/expression';
 import { wavesOf } from '../execution/batches.js';
+import type { ConnectionShare } from '../execution/connection-share.js';
 import type { Execution } from '../execution/execution.js';
 import { runRoots } from '../execution/root-runs.js';
 import { runInSegments } from '../execution/segmented-run.js';
@@ -42,7 +43,7 @@ function begin(unit: UnitOfWork, call: Call): Execution | undefined {
     else
       call.execution = unit.prepare({
         ...start,
-        calls: (call.calls ??= { seed: call.seed ?? randomUUID(), results: {}, failures: {} }),
+        calls: (call.calls ??= newCallLog(call.seed ?? randomUUID())),
       });
   } catch (error) {
     call.refusal = toHeadraceError(error);
@@ -63,7 +64,7 @@ export async function attempt(unit: UnitOfWork, calls: readonly Call[]): Promise
 }
 
 /** One attempt at a call whose flow waits for the outside. After progress has been committed, it goes on in the same version. */
-export async function attemptInSegments(services: Services, call: Call): Promise<void> {
+export async function attemptInSegments(services: Services, share: ConnectionShare, call: Call): Promise<void> {
   const earlier = call.progress === undefined ? undefined : call.execution;
   if (earlier) call.execution = earlier.resumed(deserialize(call.progress!) as unknown as RunState);
   else await inTransaction(services, { lockWaitMs: LOCK_WAIT_MS.caller }, (unit) => Promise.resolve(begin(unit, call)));
@@ -75,6 +76,7 @@ export async function attemptInSegments(services: Services, call: Call): Promise
   await runInSegments(services, execution.catalogue.planOf(execution.start.flow), execution, {
     lockWaitMs: LOCK_WAIT_MS.caller,
     longestBackOffMs: LONGEST_BACK_OFF_MS,
+    share,
     checkpoint: keepState,
     committed: () => (call.progress = state),
     end: async (unit) => {

@@ -26,7 +26,7 @@ import {
   type Strand,
   type WriteStatement,
 } from '@app/engine';
-import { toText, type Value, type ValueObject } from '@app/expression';
+import { fromJs, toText, type Value, type ValueObject } from '@app/expression';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
 import type { Services } from '../services.js';
@@ -55,6 +55,8 @@ export class Execution implements Run, RunHost {
   children: Execution[] = [];
   subflowStarts: FlowStart[] = [];
   tasks: QueuedTask[] = [];
+  /** How often each sync flow that this run's writes fired has run on each row, which tells their calls apart. */
+  private fired?: Map<string, number>;
   private seat!: Seat;
   private origin?: Origin;
   private span?: TracedWork;
@@ -88,8 +90,8 @@ export class Execution implements Run, RunHost {
     return !this.parent && this.seat?.ownership?.keepsProgress === true;
   }
 
-  get doomed(): boolean {
-    return this.seat.failure !== undefined;
+  get doom(): Error | undefined {
+    return this.seat.failure;
   }
 
   get holdsLocks(): boolean {
@@ -103,7 +105,7 @@ export class Execution implements Run, RunHost {
   /** The next attempt at the same run, from a state that this one has committed. */
   resumed(state: RunState): Execution {
     const next = new Execution(
-      { ...this.start, state, secrets: this.secrets.within(state.context) },
+      { ...this.start, state, secrets: this.secrets.within(fromJs(state)) },
       this.services,
       this.catalogue,
       this.clock,
@@ -115,6 +117,15 @@ export class Execution implements Run, RunHost {
   /** Whether anything refers to this run, which then needs its id before it is stored. */
   get isCause(): boolean {
     return this.origin !== undefined;
+  }
+
+  /** A seed for the idempotency keys of a sync flow that this run's writes fire, the same in each of its attempts. */
+  seedFor({ flow, rowId = '' }: FlowStart): string | undefined {
+    const seed = this.start.calls?.seed ?? this.start.event?.id;
+    const name = `${flow.id} ${rowId}`;
+    const count = (this.fired ??= new Map<string, number>()).get(name) ?? 0;
+    this.fired.set(name, count + 1);
+    return seed && `${seed} ${name} ${count}`;
   }
 
   /** The origin of whatever this run sets off. */
@@ -190,8 +201,8 @@ export class Execution implements Run, RunHost {
     return this.asCause.runId!;
   }
 
-  isolate<T>(work: () => Promise<T>, mayWait: boolean): Promise<T> {
-    return this.seat.isolate(this, work, mayWait);
+  isolate<T>(work: () => Promise<T>, node: Parameters<RunHost['isolate']>[1]): Promise<T> {
+    return this.seat.isolate(this, work, node);
   }
 
   /** Gives a function that drops what the run sets off from now on, but for the failed children that explain why. */
@@ -206,16 +217,8 @@ export class Execution implements Run, RunHost {
 
   async beginCall(place: string, timeoutMs: number, description: ValueObject): ReturnType<RunHost['beginCall']> {
     const { seat } = this;
-    if (seat.failure) throw seat.failure;
-    const venue = seat.holdsLocks ? await seat.enter() : undefined;
+    const venue = await seat.beforeCall(timeoutMs);
     if (venue?.unit.simulation) return venue.unit.simulation.noteCall(this, description);
-    // The server must not take the silence of a long call for a frozen process.
-    await venue?.gateway.direct((connection) =>
-      connection.query(
-        "SELECT set_config(name, (setting::int8 + $1)::text, true) FROM pg_settings WHERE name = 'idle_in_transaction_session_timeout' AND setting::int8 BETWEEN 1 AND 2 * $1",
-        [timeoutMs],
-      ),
-    );
     return {
       idempotencyKey: hash('sha256', `${seat.calls.seed} ${place}`, 'hex').slice(0, 32),
       signal: seat.ownership?.segments?.signal,

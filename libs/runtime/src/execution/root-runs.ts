@@ -9,6 +9,7 @@ import type { UnitOfWork } from './unit-of-work.js';
 /** A run that Headrace's own transaction was opened for. Flows that its writes fire can still make it fail. */
 export async function settleFor(unit: UnitOfWork, execution: Execution): Promise<void> {
   if (!unit.connection.dirty) return;
+  unit.root = execution;
   try {
     await settle(unit, execution.consequence());
   } catch (error) {

@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { isBusy, isOutage } from '@app/data';
-import { Floor, type CallLog, type Strand } from '@app/engine';
+import { isBusy, isOutage, type Connection } from '@app/data';
+import {
+  Floor,
+  HeadraceError,
+  LOCK_HOLDING_TIMEOUT_MS,
+  newCallLog,
+  type CallLog,
+  type CompiledNode,
+  type Strand,
+} from '@app/engine';
 import type { Execution } from './execution.js';
 import type { Gateway } from './gateway.js';
 import type { UnitOfWork } from './unit-of-work.js';
@@ -16,6 +24,8 @@ export interface Segments {
   begin(): Promise<Venue>;
   /** With `progress`, the run's writes and its state are committed. Without, it has written nothing. */
   end(progress: boolean): Promise<void>;
+  /** Throws if the run has been cancelled or taken over. It is given the connection that the run holds, if any. */
+  confirm?(connection?: Connection): Promise<void>;
   /** Aborted if the run is cancelled or taken over. */
   readonly signal?: AbortSignal;
 }
@@ -49,6 +59,7 @@ export class Seat {
   /** Why this attempt cannot go on, whatever the flow would do about an error. */
   doom?: Error;
   private savepoints?: Savepoint[];
+  private longestCallMs = 0;
 
   constructor(
     private venue: Venue | undefined,
@@ -58,7 +69,7 @@ export class Seat {
   ) {}
 
   get calls(): CallLog {
-    return (this.log ??= { seed: randomUUID(), results: {}, failures: {} });
+    return (this.log ??= newCallLog(randomUUID()));
   }
 
   /** The open transaction, if a statement can go straight to it. */
@@ -81,7 +92,8 @@ export class Seat {
 
   async enter(): Promise<Venue> {
     try {
-      const venue = (this.venue ??= await this.ownership!.segments!.begin());
+      if (!this.venue) await this.allowSilence((this.venue = await this.ownership!.segments!.begin()));
+      const { venue } = this;
       for (const savepoint of this.savepoints?.filter(({ undo }) => !undo) ?? []) {
         // What was written before the savepoint is judged outside it, where no error edge can catch the veto.
         await this.ownership?.settle(venue.unit);
@@ -93,9 +105,13 @@ export class Seat {
     }
   }
 
-  async isolate<T>(execution: Execution, work: () => Promise<T>, mayWait: boolean): Promise<T> {
-    // Once inside, earlier nodes' writes could no longer be committed by themselves.
-    if (mayWait && (this.wrote || this.locked)) await this.giveUpTransaction();
+  async isolate<T>(
+    execution: Execution,
+    work: () => Promise<T>,
+    { mayWait, callsOut }: Pick<CompiledNode, 'mayWait' | 'callsOut'>,
+  ): Promise<T> {
+    // Once inside, earlier nodes' writes could no longer be committed by themselves. Locks are given up only for a real call.
+    if (this.locked ? callsOut : mayWait && this.wrote) await this.giveUpTransaction();
     const savepoint: Savepoint = { wrote: this.wrote, locked: this.locked };
     const forgetConsequences = execution.markConsequences();
     (this.savepoints ??= []).push(savepoint);
@@ -115,9 +131,33 @@ export class Seat {
     }
   }
 
+  /** Gives the transaction that stays open during a call, if one does. */
+  async beforeCall(timeoutMs: number): Promise<Venue | undefined> {
+    if (this.failure) throw this.failure;
+    this.longestCallMs = Math.max(this.longestCallMs, timeoutMs);
+    const venue = this.holdsLocks ? await this.enter() : undefined;
+    await this.allowSilence(venue);
+    await this.ownership?.segments?.confirm?.(this.venue?.unit.connection);
+    return venue;
+  }
+
   backOff(ms: number): 'in-place' | 'later' | 'never' {
     if (ms > (this.ownership?.longestBackOffMs ?? 0)) return 'never';
-    return !this.holdsLocks && ms <= LONGEST_PAUSE_IN_PLACE_MS ? 'in-place' : 'later';
+    // What the run has read under a lock would be stale after the pause, so it goes back to before the read.
+    if (this.locked) this.doom ??= new HeadraceError('RETRY_LATER', 'A node has failed, and the run will start over');
+    return !this.holdsLocks && !this.locked && ms <= LONGEST_PAUSE_IN_PLACE_MS ? 'in-place' : 'later';
+  }
+
+  /** The server must not take the silence of a long call, in this branch or another, for a frozen process. */
+  private async allowSilence(venue: Venue | undefined): Promise<void> {
+    if (this.longestCallMs <= LOCK_HOLDING_TIMEOUT_MS) return;
+    await venue?.gateway.direct((connection) =>
+      connection.query(
+        `SELECT set_config(name, $1::int8::text, true) FROM pg_settings
+         WHERE name = 'idle_in_transaction_session_timeout' AND setting::int8 BETWEEN 1 AND $1`,
+        [this.longestCallMs + 2 * LOCK_HOLDING_TIMEOUT_MS],
+      ),
+    );
   }
 
   private async rollBackTo({ undo, wrote, locked }: Savepoint): Promise<void> {

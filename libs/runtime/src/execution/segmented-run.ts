@@ -1,6 +1,6 @@
-import type { Semaphore } from 'async-mutex';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { Services } from '../services.js';
+import type { ConnectionShare } from './connection-share.js';
 import type { Execution } from './execution.js';
 import { concludeRoots, leavesProgress, settleFor } from './root-runs.js';
 import { Seat, type Segments } from './seat.js';
@@ -11,8 +11,8 @@ export interface SegmentedOptions {
   lockWaitMs: number;
   longestBackOffMs: number;
   signal?: AbortSignal;
-  /** Bounds the transactions that such runs have open at once. */
-  turnstile?: Semaphore;
+  share: ConnectionShare;
+  confirm?: Segments['confirm'];
   /** Stores the run's state, in the transaction that commits its finished nodes. */
   checkpoint(unit: UnitOfWork): Promise<void>;
   /** Called in the last transaction, when the run has completed or has failed and keeps its progress. */
@@ -40,8 +40,9 @@ export async function runInSegments(
   };
   const segments: Segments = {
     signal: options.signal,
+    confirm: options.confirm,
     async begin() {
-      leave = (await options.turnstile?.acquire())?.[1];
+      leave = await options.share.enter(plan.flow.id);
       transaction = await OpenTransaction.begin(services, { lockWaitMs: options.lockWaitMs });
       return { unit: transaction.unit, gateway: transaction.unit.gatewayFor(plan, 1, true) };
     },

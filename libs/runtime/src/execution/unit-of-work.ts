@@ -1,5 +1,5 @@
 import type { Connection } from '@app/data';
-import { clockAt, HeadraceError, type Clock } from '@app/engine';
+import { clockAt, HeadraceError, newCallLog, type Clock } from '@app/engine';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
@@ -20,6 +20,8 @@ export class UnitOfWork {
   authors = new Authors();
   /** The sync run that has refused the transaction's changes. Whoever takes it records it. */
   veto?: Execution;
+  /** The run whose writes are being settled. */
+  root?: Execution;
   simulation?: Simulation;
 
   constructor(
@@ -31,7 +33,7 @@ export class UnitOfWork {
   }
 
   prepare(start: FlowStart): Execution {
-    return new Execution(start, this.services, this.catalogue, this.clock);
+    return new Execution(start, this.services, this.catalogue, start.calls ? clockAt(start.calls.nowMs) : this.clock);
   }
 
   /** Puts a run into the outbox. One that cannot begin is recorded as failed, and is no reason to refuse what caused it. */
@@ -53,7 +55,8 @@ export class UnitOfWork {
     const venue = { unit: this, gateway };
     await Promise.all(
       executions.map(async (execution, number) => {
-        const seat = new Seat(venue, number, execution.start.calls, ownership);
+        const seed = gateway.plan.waits && !ownership ? this.root?.seedFor(execution.start) : undefined;
+        const seat = new Seat(venue, number, seed === undefined ? execution.start.calls : newCallLog(seed), ownership);
         await execution.run(seat, gateway.plan);
         gateway.failure ??= seat.doom;
         gateway.finish(number);

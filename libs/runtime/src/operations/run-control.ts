@@ -1,5 +1,5 @@
 import { createContext, HeadraceError, isId, REDACTED, strictObject, textOrNumber, withoutNulls } from '@app/engine';
-import { getPath, stringifyJson } from '@app/expression';
+import { fromJs, getPath, stringifyJson } from '@app/expression';
 import {
   finishEvents,
   insertRuns,
@@ -46,7 +46,8 @@ function needsScrubbedValue(start: FlowStart, { clock }: UnitOfWork): boolean {
   const read = isTask
     ? [start.params]
     : [...start.flow.compiled.nodes.values()].flatMap(({ inputs }) => inputs.map((path) => getPath(context, path)));
-  return read.some((value) => stringifyJson(value).includes(REDACTED));
+  const collected = fromJs([start.state?.frames, start.state?.returned]);
+  return [...read, collected].some((value) => stringifyJson(value).includes(REDACTED));
 }
 
 /** What an operator can do about flows and their queued runs. */

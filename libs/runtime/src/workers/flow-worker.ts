@@ -1,5 +1,6 @@
 import type { Consumer, Delivery } from '@app/broker';
 import { isBusy, isOutage } from '@app/data';
+import { newCallLog } from '@app/engine';
 import { finishEvents, leaseEvents, type StoredEvent } from '@app/store';
 import { halves, wavesOf } from '../execution/batches.js';
 import type { Execution } from '../execution/execution.js';
@@ -39,10 +40,7 @@ export class FlowWorker implements Consumer {
     // Callers and the broker always find a connection, however many runs are stuck.
     this.concurrency = Math.min(services.settings.concurrency, services.settings.poolSize - 3);
     this.concurrencyPerQueue = Math.ceil(this.concurrency / 2);
-    this.waitingRuns = new WaitingRuns(
-      services,
-      Math.max(1, Math.floor((services.settings.poolSize - this.concurrency) / 2)),
-    );
+    this.waitingRuns = new WaitingRuns(services);
   }
 
   accepts(): boolean {
@@ -108,8 +106,7 @@ export class FlowWorker implements Consumer {
         flow = await this.services.catalogues.version(unit.catalogue, event.versionId, unit.connection);
       const start = startOfEvent(event, flow);
       const calls =
-        start.calls ??
-        (unit.catalogue.planOf(flow).waits ? { seed: `${flow.id} ${event.id}`, results: {}, failures: {} } : undefined);
+        start.calls ?? (unit.catalogue.planOf(flow).waits ? newCallLog(`${flow.id} ${event.id}`) : undefined);
       executions.push(unit.prepare(calls ? { ...start, calls } : start));
     }
     return executions;

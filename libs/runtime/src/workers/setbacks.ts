@@ -47,7 +47,7 @@ const payloadOf = ({ start, secrets }: Execution, state: RunState | undefined, c
     ...start,
     state,
     calls,
-    secrets: secrets.within([start.params, state?.context ?? null, calls?.results ?? null]),
+    secrets: secrets.isEmpty ? undefined : secrets.within(fromJs([start.params, state, calls])),
   });
 
 /** For a run whose finished nodes are being committed. Their calls are behind it, so only the failures are still needed. */

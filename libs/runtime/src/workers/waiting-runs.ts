@@ -1,8 +1,9 @@
-import { isBusy, isOutage } from '@app/data';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isBusy, isOutage, type Connection } from '@app/data';
 import { HeadraceError, messageOf } from '@app/engine';
-import { finishEvents, lockLeased, releaseRow, storeProgress, type StoredEvent } from '@app/store';
-import { Semaphore } from 'async-mutex';
+import { finishEvents, isLeased, lockLeased, releaseRow, storeProgress, type StoredEvent } from '@app/store';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
+import { ConnectionShare } from '../execution/connection-share.js';
 import type { Execution } from '../execution/execution.js';
 import { runInSegments } from '../execution/segmented-run.js';
 import { forCaller, LOCK_WAIT_MS } from '../execution/transaction.js';
@@ -10,6 +11,8 @@ import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
 import { holdingLease, leaseLost } from './lease.js';
 import { handleFailure, payloadWithProgress } from './setbacks.js';
+
+const OUTAGE_RETRY_MS = 100;
 
 /**
  * Async runs of flows that wait for the outside. Each has a lease on its event and no worker,
@@ -19,14 +22,11 @@ export class WaitingRuns {
   private readonly running = new Map<Promise<void>, string>();
   private readonly turnedAway = new Map<string, () => void>();
 
-  private readonly turnstile: Semaphore;
+  private readonly share: ConnectionShare;
+  private draining = false;
 
-  /** `connections` is how many of the pool's these runs may hold, since one that has written keeps its own while it waits. */
-  constructor(
-    private readonly services: Services,
-    connections: number,
-  ) {
-    this.turnstile = new Semaphore(connections);
+  constructor(private readonly services: Services) {
+    this.share = new ConnectionShare(services.settings);
   }
 
   /** How many more runs a queue may start. It gets at most half of the places, so that a stuck one leaves room for the others. */
@@ -59,38 +59,55 @@ export class WaitingRuns {
   }
 
   async drain(): Promise<void> {
+    this.draining = true;
     await Promise.all(this.running.keys());
   }
 
   private async run(execution: Execution, plan: FlowPlan, signal: AbortSignal): Promise<void> {
     const { services } = this;
     const event = execution.start.event!;
-    let { payload } = event;
     try {
       if (event.attempts >= services.settings.maxAttempts)
         throw new HeadraceError('INTERNAL_ERROR', 'The runner stopped during the last attempt');
       await runInSegments(services, plan, execution, {
         signal,
-        turnstile: this.turnstile,
+        share: this.share,
+        confirm: async (held) => {
+          const check = (connection: Connection) => isLeased(connection, event);
+          if (!(await (held ? check(held) : services.database.withConnection(check)))) throw leaseLost();
+        },
         lockWaitMs: LOCK_WAIT_MS.runner,
         longestBackOffMs: Infinity,
         checkpoint: async ({ connection }) => {
-          payload = payloadWithProgress(execution);
-          if (!(await storeProgress(connection, event, payload))) throw leaseLost();
+          if (!(await storeProgress(connection, event, payloadWithProgress(execution)))) throw leaseLost();
         },
-        committed: () => (event.payload = payload),
         end: (unit) => this.end(unit, execution, event, true),
       });
     } catch (error) {
-      if (isOutage(error) || (error instanceof HeadraceError && error.code === 'RUN_INTERRUPTED')) throw error;
-      if (!execution.error || isBusy(error)) execution.fail(error, execution.failedNode);
-      await forCaller(services, (unit) => this.end(unit, execution, event, false));
+      if (error instanceof HeadraceError && error.code === 'RUN_INTERRUPTED') throw error;
+      if (!execution.error || isBusy(error) || isOutage(error)) execution.fail(error, execution.failedNode);
+      await this.endAfterRollback(execution, event);
+    }
+  }
+
+  /** Outlasts an outage, since a lease that just runs out counts as an attempt, and forgets the calls that were made. */
+  private async endAfterRollback(execution: Execution, event: StoredEvent): Promise<void> {
+    for (;;) {
+      try {
+        return await forCaller(this.services, (unit) => this.end(unit, execution, event, false));
+      } catch (error) {
+        if (!isOutage(error) || this.draining) throw error;
+        await sleep(OUTAGE_RETRY_MS);
+      }
     }
   }
 
   /** The lock is what lets only one runner commit, if a second one has taken the event over. */
   private async end(unit: UnitOfWork, execution: Execution, event: StoredEvent, keptProgress: boolean): Promise<void> {
-    if (!(await lockLeased(unit.connection, event))) throw leaseLost();
+    const stored = await lockLeased(unit.connection, event);
+    if (stored === undefined) throw leaseLost();
+    // Only the database knows which checkpoints have committed.
+    event.payload = stored;
     if (!execution.error) await finishEvents(unit.connection, [event]);
     else if (await handleFailure(unit, { execution, keptProgress })) return;
     await releaseRow(unit.connection, event, execution.flow.control?.debounceMs, 1);
