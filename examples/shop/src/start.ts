@@ -1,11 +1,9 @@
 // What `npm start` runs: the shop application, and `headrace serve` beside it, on one database.
-import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { combinedService } from '@app/cli';
 import { startEmbeddedPostgres } from '@app/embedded-postgres';
-import { runUntilSignal, startService, type Defer } from '@app/service';
+import { localSecret, localSecretKey, runUntilSignal, startService, type Defer } from '@app/service';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { Headrace } from 'headrace';
@@ -22,14 +20,6 @@ async function embeddedDatabase(defer: Defer): Promise<string> {
   return postgres.url;
 }
 
-/** Kept in a file, so that every start can print it. */
-async function localToken(): Promise<string> {
-  const file = join(dataDir, 'token');
-  await mkdir(dataDir, { recursive: true });
-  if (!existsSync(file)) await writeFile(file, randomBytes(24).toString('hex'), { mode: 0o600 });
-  return readFile(file, 'utf8');
-}
-
 /** A flow that is published already is left alone, as it may have been edited since. */
 async function publishMissingFlows(headrace: Headrace): Promise<void> {
   for (const file of await readdir(FLOWS)) {
@@ -40,7 +30,10 @@ async function publishMissingFlows(headrace: Headrace): Promise<void> {
 
 await runUntilSignal(async (defer) => {
   const url = process.env.DATABASE_URL || (await embeddedDatabase(defer));
-  const token = process.env.HEADRACE_TOKEN || (await localToken());
+  // Kept in a file, so that every start can print it.
+  const token = process.env.HEADRACE_TOKEN || (await localSecret(dataDir, 'token'));
+  // The shop and the service both read the key from here.
+  if (!process.env.DATABASE_URL) process.env.HEADRACE_SECRET_KEY ||= await localSecretKey(dataDir);
 
   const shop = await NestFactory.create(ShopModule.on(url), new FastifyAdapter(), {
     logger: ['error', 'warn'],

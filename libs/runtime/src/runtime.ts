@@ -3,8 +3,10 @@ import type { BrokerStatus } from '@app/broker';
 import { ModelReader, type ModelSource } from '@app/data';
 import { messageOf, NodeRegistry } from '@app/engine';
 import { allNodes } from '@app/nodes';
-import { createOutside } from '@app/outside';
+import { createOutside, pruneConversations } from '@app/outside';
 import { measureBacklog, openStore, type Credentials, type Store } from '@app/store';
+import { CredentialsApi } from './calls/credentials.js';
+import { RobotsApi } from './calls/robots.js';
 import { CatalogueCache } from './catalogue/catalogue-cache.js';
 import { DataApi } from './data/data-api.js';
 import { RunHistory } from './data/run-history.js';
@@ -59,6 +61,8 @@ export class Runtime {
   readonly control: RunControl;
   readonly schedules: Schedules;
   readonly deadLetters: DeadLetters;
+  readonly credentials: CredentialsApi;
+  readonly robots: RobotsApi;
   private readonly intake: Intake;
   private readonly loops: Loop[] = [];
   private flowWorker?: FlowWorker;
@@ -79,6 +83,8 @@ export class Runtime {
     this.schedules = new Schedules(services);
     this.intake = new Intake(services, [...tasks.keys()]);
     this.deadLetters = new DeadLetters(services, this.intake);
+    this.credentials = new CredentialsApi(services, this.publisher);
+    this.robots = new RobotsApi(services, this.publisher);
     this.repeat('follow flows and tables', SCHEMA_POLL_MS, () => this.refresh());
   }
 
@@ -118,6 +124,9 @@ export class Runtime {
     services.broker.startRelay((topic, messages) => this.intake.take(topic, messages));
     await this.refresh();
     this.repeat('prune the history', PRUNE_INTERVAL_MS, () => prune(services));
+    this.repeat('prune conversations', PRUNE_INTERVAL_MS, () =>
+      pruneConversations(services.database, services.settings.historyDays),
+    );
   }
 
   /** The runner side: async flows and tasks. */

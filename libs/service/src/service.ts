@@ -6,6 +6,7 @@ import type { INestApplication, Type } from '@nestjs/common';
 import { pino } from 'pino';
 import { AdminToken } from './http/admin-token.js';
 import { createHttpApp } from './http/http-app.js';
+import { localSecretKey } from './local-secret.js';
 import { loadTasks } from './plugins.js';
 import { serviceSettingsSchema } from './service-settings.js';
 import { startTraceExport } from './trace-export.js';
@@ -47,6 +48,7 @@ export async function startService(kind: ServiceKind, environment: Environment, 
     defer(() => embedded.stop());
     logger.info({ directory }, 'DATABASE_URL is not set, so the embedded PostgreSQL is in use');
     url = embedded.url;
+    settings.secretKey ??= await localSecretKey(settings.dataDir);
   }
 
   const runtime = await Runtime.open({ credentials: { url }, models, settings, tasks, logger });

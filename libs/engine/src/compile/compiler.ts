@@ -44,6 +44,10 @@ export function compileFlow(
   const flow: FlowEnvironment = {
     models,
     effects,
+    readonly,
+    flowType: document.flowType,
+    rollbackOnFail: document.rollbackOnFail,
+    storing: new Set(),
     stages: document.stageList,
     sourceModel: sourceModels.size === 1 ? [...sourceModels][0] : undefined,
     variables: new Variables(graph, rowModels, ({ node }) => registry.get(node.nodeType)?.body === 'loop'),

@@ -10,10 +10,12 @@ import {
 import type { FlowDocument } from '../document/flow-document.js';
 import { outcomeOfSignal, type ExceptionSignal, type Outcome } from '../node/outcome.js';
 import { Body } from '../run/body.js';
+import { LOCK_HOLDING_TIMEOUT_MS } from '../run/call-out.js';
 import type { Run } from '../run/run.js';
 import type { FlowEffects } from './compiled-flow.js';
 import { DataBuilder, type DataEnvironment } from './data-builder.js';
 import type { Diagnostics } from './diagnostics.js';
+import { outwards, type Vertex } from './graph.js';
 import type { Vantage, Variables } from './variables.js';
 
 export const returnSlotOf = (loop: string): string => `${loop}:returned`;
@@ -22,6 +24,11 @@ export interface FlowEnvironment extends DataEnvironment {
   readonly variables: Variables;
   readonly effects: FlowEffects;
   readonly stages: FlowDocument['stageList'];
+  readonly flowType: FlowDocument['flowType'];
+  readonly readonly: boolean;
+  readonly rollbackOnFail: boolean;
+  /** The nodes so far that write to Headrace's own tables. */
+  readonly storing: Set<Vertex>;
 }
 
 /**
@@ -34,6 +41,7 @@ export class NodeBuilder {
   constructor(
     private readonly flow: FlowEnvironment,
     private readonly vantage: Vantage,
+    private readonly part: readonly PropertyKey[] = [],
   ) {
     this.data = new DataBuilder(flow, this);
   }
@@ -44,6 +52,16 @@ export class NodeBuilder {
 
   get stages(): FlowDocument['stageList'] {
     return this.flow.stages;
+  }
+
+  get flowType(): FlowDocument['flowType'] {
+    return this.flow.flowType;
+  }
+
+  /** A builder for an object inside the parameters, such as one item of a list. */
+  within(...path: PropertyKey[]): NodeBuilder {
+    const { flow, vantage, part } = this;
+    return new NodeBuilder(flow, { ...vantage, diagnostics: vantage.diagnostics.at(path) }, [...part, ...path]);
   }
 
   at(...path: string[]): Diagnostics {
@@ -75,8 +93,13 @@ export class NodeBuilder {
     return this.template(param, template) as (run: Run) => ValueObject;
   }
 
-  text(param: string, text: string): (run: Run) => string {
-    return this.at(param).attempt(() => compileText(text, this.placeholders(param))) ?? (() => '');
+  /** `escape` writes each placeholder's value for its place. The text around them stays as it is. */
+  text(param: string, text: string, escape?: (value: Value, source: string, run: Run) => string): (run: Run) => string {
+    const compile = (source: string): Evaluator<Run> => {
+      const read = this.placeholders(param)(source);
+      return escape ? (run) => escape(read(run), source, run) : read;
+    };
+    return this.at(param).attempt(() => compileText(text, compile)) ?? (() => '');
   }
 
   /** A parameter that must be exactly one placeholder. */
@@ -126,9 +149,28 @@ export class NodeBuilder {
     this.flow.effects[kind].push({
       name,
       types,
-      path: [...path, 'nodeParams', param],
+      path: [...path, 'nodeParams', ...this.part, param],
       node: node.key ?? node.id ?? node.name,
     });
+  }
+
+  /** Declares that, because of this parameter, the node writes to Headrace's own tables. */
+  stores(param: string): void {
+    this.flow.storing.add(this.vantage.vertex);
+    if (this.flow.readonly)
+      this.at(param).fault('READONLY_FLOW', 'A readonly flow or a ValidationFlow stores nothing', `Remove ${param}.`);
+  }
+
+  /** For a node that calls out: what an earlier node has stored keeps the transaction open, as any write does. */
+  warnIfAfterStoring(): void {
+    const { vertex } = this.vantage;
+    const earlier = [...outwards(vertex)].flatMap(({ ancestors }) => [...ancestors]);
+    if (!this.flow.rollbackOnFail || !earlier.some((other) => this.flow.storing.has(other))) return;
+    vertex.diagnostics.warn(
+      'CALL_HOLDS_LOCKS',
+      `This call follows a node that stores something, so it times out after ${LOCK_HOLDING_TIMEOUT_MS} ms unless it has timeoutMs`,
+      'Set rollbackOnFail to false.',
+    );
   }
 
   private placeholders(param: string): (source: string) => Evaluator<Run> {

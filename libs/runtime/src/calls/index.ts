@@ -1,1 +1,2 @@
-export {};
+export { credentialSchema, nameSchema, robotSchema, type CredentialInput, type RobotInput } from '@app/outside';
+export { conversationIdSchema } from './robots.js';

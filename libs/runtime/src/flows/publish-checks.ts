@@ -1,5 +1,6 @@
 import { suggest, type CompiledFlow, type Diagnostics } from '@app/engine';
 import type { ValueObject } from '@app/expression';
+import { checkCalls } from '../calls/call-checks.js';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import type { Drafts } from './drafts.js';
 
@@ -92,6 +93,7 @@ export async function checkSurroundings(
   await checkFlowId(flow, surroundings, diagnostics);
   await checkTriggerNames(flow, surroundings, diagnostics);
   checkDependencies(flow, surroundings, diagnostics);
+  await checkCalls(flow, surroundings.catalogue, surroundings.drafts['connection'], diagnostics);
 }
 
 /** A change must not take away a trigger that an active flow calls. */

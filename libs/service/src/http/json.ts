@@ -10,10 +10,11 @@ export class ExactReply {
   constructor(readonly data: Value) {}
 }
 
-/** Every body is read as JSON, whatever its content type, with all the digits of its numbers. */
+/** Every body is read as JSON, whatever its content type, with all the digits of its numbers. A route with `takesFile` in its config gets the bytes. */
 export function useExactJson(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (request, body: Buffer, done) => {
+    if ('takesFile' in request.routeOptions.config) return done(null, body);
     let value: Value | undefined;
     try {
       value = body.length === 0 ? undefined : parseJson(utf8.decode(body), LIMITS.bodyDepth);
