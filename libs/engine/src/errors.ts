@@ -20,6 +20,8 @@ const STATUS_OF_CODE = {
   WRONG_STATE: 409,
   RULE_REJECTED: 422,
   FLOW_EXCEPTION: 422,
+  INVALID_INPUT: 422,
+  IMPORT_REJECTED: 422,
   MISSING_VALUE: 422,
   OUT_OF_SCOPE: 422,
   READONLY_FLOW: 422,
@@ -68,6 +70,13 @@ export class RejectionError extends HeadraceError {
   }
 }
 
+/** Values of a form do not fit. Each problem names its field. */
+export class InvalidInputError extends HeadraceError {
+  constructor(readonly problems: readonly Problem[]) {
+    super('INVALID_INPUT', problems.map(({ message }) => message).join('; '));
+  }
+}
+
 export interface FailurePlace {
   flow: string;
   node?: string;
@@ -95,8 +104,10 @@ export class FlowError extends HeadraceError implements FailurePlace {
 
 /** A flow said no, by ValidateData or ThrowException. `message` is its author's text. */
 export class FlowRejectedError extends FlowError {
-  /** Each message with its field and row. A ValidationFlow can give several. */
+  /** Each message with its field and row. For a write, those of all its validation flows and rows. */
   problems: readonly Problem[] = [];
+  /** There are more problems than one error lists. */
+  moreProblems = false;
 }
 
 export const isRejection = (code: ErrorCode): boolean => code === 'RULE_REJECTED' || code === 'FLOW_EXCEPTION';

@@ -16,6 +16,14 @@ export const LIMITS = {
   rowsPerRead: 10_000,
   rowsPerRequest: 10_000,
   rowsPerWrite: 100_000,
+  inputsPerForm: 200,
+  importRows: 100_000,
+  importCells: 5_000_000,
+  importUnpackedBytes: 128 * 1024 * 1024,
+  /** Rows that the database refuses in one import. Each takes statements of its own to find. */
+  importRefusals: 10_000,
+  /** Attempts at an import that keeps its good rows, each without the rows that the one before has rejected. */
+  importPasses: 10,
   bodyBytes: 16 * 1024 * 1024,
   /** Below the nesting limit of values, because replies and the history wrap what was sent in levels of their own. */
   bodyDepth: 64,

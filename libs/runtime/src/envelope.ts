@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { FlowError, FlowRejectedError, InvalidFlowError, type HeadraceError } from '@app/engine';
+import { FlowError, FlowRejectedError, InvalidFlowError, InvalidInputError, type HeadraceError } from '@app/engine';
+import { ImportRejectedError } from './imports/report.js';
 
 /** Softa's codes and texts, where they differ from HTTP's. */
 const SOFTA_REPLIES: Record<number, { code: number; message: string }> = {
@@ -25,7 +26,12 @@ export function errorEnvelope(error: HeadraceError): Envelope<null> & Record<str
     error: error.message,
     errorCode: error.code,
     ...(error instanceof FlowError && { flow: error.flow, node: error.node, model: error.model, rowId: error.rowId }),
-    ...(error instanceof FlowRejectedError && { problems: error.problems }),
+    ...(error instanceof FlowRejectedError && {
+      problems: error.problems,
+      moreProblems: error.moreProblems || undefined,
+    }),
+    ...(error instanceof InvalidInputError && { problems: error.problems }),
+    ...(error instanceof ImportRejectedError && { report: error.report }),
     ...(error instanceof InvalidFlowError && { faults: error.faults }),
   };
 }

@@ -18,3 +18,4 @@ export { TracedWork, traceIn } from './tracing.js';
 export * from './calls/index.js';
 export * from './deliveries/index.js';
 export * from './forms/index.js';
+export * from './imports/index.js';

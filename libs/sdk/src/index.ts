@@ -4,9 +4,11 @@ export {
   FlowRejectedError,
   HeadraceError,
   InvalidFlowError,
+  InvalidInputError,
   type Actor,
   type Diagnostic,
   type ErrorCode,
+  type Problem,
 } from '@app/engine';
 export { PermanentTaskError, type Publication, type TaskContext, type TaskHandler } from '@app/runtime';
 export { Headrace, type FireOptions } from './headrace.js';

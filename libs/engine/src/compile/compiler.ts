@@ -5,6 +5,7 @@ import type { CompiledFlow, FlowEffects } from './compiled-flow.js';
 import { DataScope } from './data-scope.js';
 import type { Diagnostics } from './diagnostics.js';
 import { compileControl } from './flow-control.js';
+import { inputModelsOf, withRowNode } from './form.js';
 import { buildGraph } from './graph.js';
 import type { FlowEnvironment } from './node-builder.js';
 import { NodeCompiler } from './node-compiler.js';
@@ -27,7 +28,7 @@ export function compileFlow(
   // A validation that ran after the commit could not refuse anything.
   const sync = document.sync || validates;
   const triggers = compileTriggers(document, models, diagnostics);
-  const graph = buildGraph(document, diagnostics);
+  const graph = buildGraph(withRowNode(document, models), diagnostics);
 
   const onRowsOnly = triggers.every(({ operations, model }) => operations.length > 0 && model);
   const rowModels = onRowsOnly ? triggers.flatMap(({ model }) => model ?? []) : undefined;
@@ -50,7 +51,11 @@ export function compileFlow(
     storing: new Set(),
     stages: document.stageList,
     sourceModel: sourceModels.size === 1 ? [...sourceModels][0] : undefined,
-    variables: new Variables(graph, rowModels, ({ node }) => registry.get(node.nodeType)?.body === 'loop'),
+    variables: new Variables(
+      graph,
+      inputModelsOf(document) ?? rowModels,
+      ({ node }) => registry.get(node.nodeType)?.body === 'loop',
+    ),
     dataScope: new DataScope(document.dataScope, diagnostics.at(['dataScope'])),
   };
   const onWrites = sync && triggers.some(({ operations }) => operations.length > 0);

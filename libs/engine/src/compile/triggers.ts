@@ -1,9 +1,12 @@
-import { compileExpression, type Expression } from '@app/expression';
+import { compileExpression, type Expression, type ValueObject } from '@app/expression';
 import type { EventType, FlowDocument, TriggerDocument } from '../document/flow-document.js';
+import { readInputs } from '../document/form-input.js';
+import { suggest } from '../errors.js';
 import { fieldOf, modelOf, type Model, type Models } from '../model/model.js';
 import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
 import type { CompiledTrigger, RowOperation } from './compiled-flow.js';
 import type { Diagnostics } from './diagnostics.js';
+import { checkFlowType } from './flow-type.js';
 import { compileSource } from './trigger-source.js';
 
 const OPERATIONS: Partial<Record<EventType, readonly RowOperation[]>> = {
@@ -21,6 +24,36 @@ export const resolveName = (name: string) => (CONTEXT_NAMES.includes(name) ? [na
 export const fieldsNamedBy = (condition: Expression | undefined): (string | undefined)[] => [
   ...new Set(condition?.references.filter(([name]) => ROW_NAMES.includes(name!)).map(([, field]) => field)),
 ];
+
+export const conditionFieldsOf = ({ triggerCondition = '' }: TriggerDocument): (string | undefined)[] =>
+  triggerCondition.trim() ? fieldsNamedBy(compileExpression(triggerCondition, { resolveName })) : [];
+
+function checkForm(
+  { inputs }: FlowDocument,
+  model: Model | undefined,
+  condition: Expression | undefined,
+  diagnostics: Diagnostics,
+): void {
+  if (model && model.key.length !== 1)
+    diagnostics.fault('INVALID_TRIGGER', `${model.name} has no key of one column`, 'A button on a row needs one.');
+  const names = inputs?.map(({ name }) => name);
+  for (const name of fieldsNamedBy(condition)) {
+    if (names && name !== undefined && !names.includes(name))
+      diagnostics
+        .at(['triggerCondition'])
+        .fault('UNKNOWN_FIELD', `The form has no input "${name}"`, suggest(name, names));
+  }
+}
+
+/** Subflow nodes and messages reach a form without a submission, but none of them gets past its trigger's condition. */
+function conditionOf({ inputs }: FlowDocument, condition: Expression | undefined): CompiledTrigger['condition'] {
+  if (!inputs) return condition && ((context) => condition.evaluate(context));
+  return (context) => {
+    const params = context.TriggerParams as ValueObject;
+    Object.assign(params, readInputs(inputs, params));
+    return condition ? condition.evaluate(context) : true;
+  };
+}
 
 function checkRowModel(trigger: TriggerDocument, model: Model | undefined, diagnostics: Diagnostics): void {
   if (trigger.sourceModel === undefined) {
@@ -44,6 +77,7 @@ function watchedFields(
   condition: Expression | undefined,
   diagnostics: Diagnostics,
 ) {
+  if (trigger.eventType === 'OnchangeEvent') return trigger.sourceFields ?? [];
   if (trigger.sourceFields?.length) {
     if (trigger.eventType === 'UpdateEvent' || trigger.eventType === 'CreateOrUpdate') return trigger.sourceFields;
     diagnostics
@@ -51,7 +85,7 @@ function watchedFields(
       .warn(
         'IGNORED_PROPERTY',
         `${trigger.eventType} ignores sourceFields`,
-        'They apply to UpdateEvent and CreateOrUpdate.',
+        'They apply to UpdateEvent, CreateOrUpdate and OnchangeEvent.',
       );
   }
   if (trigger.everyUpdate ?? flow.flowType === 'ValidationFlow') return [];
@@ -76,8 +110,10 @@ function compileTrigger(
     : undefined;
 
   const source = compileSource(trigger, diagnostics);
-  if (operations.length > 0) checkRowModel(trigger, model, diagnostics);
-  if (operations.length > 0 && model) {
+  const onFields = operations.length > 0 || eventType === 'OnchangeEvent';
+  if (flow.flowType === 'FormFlow') checkForm(flow, model, condition, diagnostics);
+  if (onFields) checkRowModel(trigger, model, diagnostics);
+  if (onFields && model) {
     for (const field of sourceFields) diagnostics.at(['sourceFields']).attempt(() => fieldOf(model, field));
     for (const field of fieldsNamedBy(condition))
       if (field !== undefined) atCondition.attempt(() => fieldOf(model, field));
@@ -87,17 +123,19 @@ function compileTrigger(
     key,
     eventType,
     active,
-    model,
+    // Inputs keep their declared types, also where the row has a field of the same name.
+    model: flow.inputs ? undefined : model,
     faulty: diagnostics.faults.length > faultsBefore,
     ...source,
     modelName: sourceModel,
     operations,
     watchedFields: watchedFields(flow, trigger, condition, diagnostics),
-    condition: condition && ((context) => condition.evaluate(context)),
+    condition: conditionOf(flow, condition),
   };
 }
 
 export function compileTriggers(flow: FlowDocument, models: Models, root: Diagnostics): CompiledTrigger[] {
+  checkFlowType(flow, root);
   const names = new Set<string>();
   return flow.triggerList.map((trigger, index) => {
     const diagnostics = root.at(['triggerList', index]);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MISSED_TICK_POLICIES, OVERLAP_POLICIES } from '../cron.js';
 import { LIMITS } from '../limits.js';
 import { EXCEPTION_SIGNALS } from '../node/outcome.js';
+import { formInputSchema } from './form-input.js';
 import { idSchema, objectSchema, strictObject, textOrNumber, valueSchema, withoutNulls } from './schema-parts.js';
 import { topicSchema } from './topic.js';
 
@@ -12,6 +13,7 @@ export const EVENT_TYPES = [
   'CreateOrUpdate',
   'DeleteEvent',
   'ChangedEvent',
+  'OnchangeEvent',
   'ApiEvent',
   'SubflowEvent',
   'CronEvent',
@@ -139,6 +141,7 @@ export const configSchema = strictObject({
   concurrencyKey: expression.optional(),
   concurrencyLimit: z.int().min(1).max(1000).optional(),
   debounceMs: z.int32().min(1).optional(),
+  inputs: z.array(formInputSchema).max(LIMITS.inputsPerForm).optional().describe('What a FormFlow asks for'),
   triggerList: z.array(valueSchema).max(LIMITS.triggersPerFlow).default([]),
   nodeList: z.array(valueSchema).max(LIMITS.nodesPerFlow).default([]),
   edgeList: z.array(valueSchema).max(LIMITS.edgesPerFlow).default([]),

@@ -54,6 +54,7 @@ function readNodes(list: readonly Value[], diagnostics: Diagnostics) {
 export function readDocument(input: Value, diagnostics: Diagnostics): FlowDocument | undefined {
   const config = diagnostics.parse(configSchema, withoutBookkeeping(input), { name: 'unnamed' });
   if (!config) return undefined;
+  if (config.flowType === 'OnchangeFlow') config.sync = config.readonly = true;
   const triggerList = config.triggerList.map((trigger, index) =>
     diagnostics.at(['triggerList', index]).parse(triggerSchema, withoutBookkeeping(trigger), { eventType: 'ApiEvent' }),
   );

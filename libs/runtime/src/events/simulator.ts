@@ -3,6 +3,7 @@ import {
   HeadraceError,
   idSchema,
   objectSchema,
+  readInputs,
   strictObject,
   textOrNumber,
   UnknownNameError,
@@ -93,10 +94,14 @@ export class Simulator {
     const flow = await this.flowOf(unit, request);
     const trigger = triggerOf(flow, request);
     const typed = (params: ValueObject) => (trigger ? typedParams(trigger, params) : params);
+    const { inputs, flowType } = flow.compiled.document;
+    if (request.commit && flowType === 'OnchangeFlow')
+      throw new HeadraceError('BAD_REQUEST', 'An OnchangeFlow stores nothing, so there is nothing to commit');
+    const given = request.triggerParams ?? {};
     const execution: Execution = unit.prepare({
       flow,
       trigger,
-      params: typed(request.triggerParams ?? {}),
+      params: inputs ? readInputs(inputs, given) : typed(given),
       previous: request.previous ? typed(request.previous) : undefined,
       modelName: trigger?.modelName,
       rowId: request.sourceRowId ?? undefined,

@@ -1,4 +1,4 @@
-import { drainRound, isOutage, type CapturedChange } from '@app/data';
+import { drainRound, isBusy, isOutage, type CapturedChange } from '@app/data';
 import { HeadraceError, LIMITS } from '@app/engine';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
@@ -9,35 +9,52 @@ import { matchChange, showsSchemaChange } from './change-matcher.js';
 import type { Execution } from './execution.js';
 import type { FlowStart, Origin } from './flow-start.js';
 import type { UnitOfWork } from './unit-of-work.js';
+import { Vetoes } from './vetoes.js';
 
-function acceptOrVeto(unit: UnitOfWork, executions: readonly Execution[]): void {
-  unit.veto = executions.find(({ error }) => error);
-  if (unit.veto) throw unit.veto.error!;
-  for (const execution of executions) unit.journal.record(execution);
+function veto(unit: UnitOfWork, vetoes: Vetoes): never {
+  unit.veto = vetoes.summary();
+  throw unit.veto.error!;
 }
 
-/** Runs of one sync flow on rows that the transaction changed. The first failure vetoes it. */
-async function runSync(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowStart[]): Promise<void> {
+/** `failure` has ended the transaction, so that no further run can be made. */
+function judge(unit: UnitOfWork, executions: readonly Execution[], vetoes: Vetoes, failure?: Error): void {
+  // The caller repeats an attempt that met a lock or an outage, and must see that and not a rejection.
+  const interrupted = executions.find(({ error }) => isBusy(error) || isOutage(error));
+  if (interrupted) throw (unit.veto = interrupted).error!;
+  for (const execution of executions) {
+    if (execution.error) vetoes.add(execution);
+    else unit.journal.record(execution);
+  }
+  if (vetoes.isFinal || (failure && vetoes.failed.length > 0)) veto(unit, vetoes);
+}
+
+/** Runs of one sync flow on rows that the transaction changed. A failure vetoes it. */
+async function runSync(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowStart[], vetoes: Vetoes): Promise<void> {
   if (!plan.batchable && starts.length > 1) {
-    for (const start of starts) await runSync(unit, plan, [start]);
+    for (const start of starts) await runSync(unit, plan, [start], vetoes);
     return;
   }
   const executions = starts.map((start) => unit.prepare(start));
   const gateway = unit.gatewayFor(plan, starts.length, false);
-  if (starts.length === 1 || !plan.writes) await unit.runTogether(executions, gateway);
-  else {
-    try {
-      await unit.savepoint(async () => {
-        await unit.runTogether(executions, gateway);
-        if (gateway.failure) throw gateway.failure;
-      });
-    } catch (error) {
-      if (isOutage(error)) throw error;
-      for (const half of halves(starts)) await runSync(unit, plan, half);
+  const mustSurvive = vetoes.scope === 'every row' || (starts.length > 1 && plan.writes);
+  if (!mustSurvive) {
+    await unit.runTogether(executions, gateway);
+    return judge(unit, executions, vetoes, gateway.failure);
+  }
+  try {
+    await unit.savepoint(async () => {
+      await unit.runTogether(executions, gateway);
+      if (gateway.failure) throw gateway.failure;
+    });
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    if (starts.length > 1) {
+      for (const half of halves(starts)) await runSync(unit, plan, half, vetoes);
       return;
     }
+    if (!executions[0]!.error) executions[0]!.fail(error);
   }
-  acceptOrVeto(unit, executions);
+  judge(unit, executions, vetoes);
 }
 
 /** Queues the async runs that the changes start, and gives the sync ones by flow, in the order in which to run them. */
@@ -72,9 +89,10 @@ export async function dispatchChanges(
 
 /**
  * Lets the flows see the transaction's captured changes: async runs go to the outbox, and sync runs happen now.
- * What these write is the next round. Throws the error of a run that vetoes.
+ * What these write is the next round. Throws the error of a run that vetoes, with the problems that all validations
+ * of its round have found. A caller who wants a verdict on every row finds it in `vetoes` instead, and must roll back.
  */
-export async function settle(unit: UnitOfWork, writer: Origin): Promise<void> {
+export async function settle(unit: UnitOfWork, writer: Origin, vetoes = new Vetoes()): Promise<void> {
   const { connection, services, journal } = unit;
   let allowance = LIMITS.chainedChanges;
   for (let round = 0; connection.dirty; round++) {
@@ -97,9 +115,12 @@ export async function settle(unit: UnitOfWork, writer: Origin): Promise<void> {
         (change) => authors.of(change) ?? writer,
         false,
       )) {
-        if (starts.length > 0) await runSync(unit, unit.catalogue.planOf(flow), starts);
+        const admitted = starts.filter((start) => vetoes.admits(start));
+        if (admitted.length > 0) await runSync(unit, unit.catalogue.planOf(flow), admitted, vetoes);
       }
-      await journal.flush();
+      if (vetoes.failed.length === 0) await journal.flush();
+      else journal.discard();
     }
+    if (vetoes.failed.length > 0 && vetoes.scope === 'write') veto(unit, vetoes);
   }
 }

@@ -35,6 +35,10 @@ export class FlowConfig extends DraftRow {
   @Column('json', { nullable: true })
   dataScope!: unknown;
 
+  /** What a FormFlow asks for. */
+  @Column('json', { nullable: true })
+  inputs!: unknown;
+
   @Column({ type: 'text', nullable: true })
   concurrencyKey!: string | null;
 

@@ -37,6 +37,7 @@ export class Flows1798761600000 extends ForwardMigration {
       debug_mode boolean NOT NULL DEFAULT false,
       readonly boolean NOT NULL DEFAULT false,
       data_scope json,
+      inputs json,
       concurrency_key text,
       concurrency_limit integer,
       debounce_ms integer,

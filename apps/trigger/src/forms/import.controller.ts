@@ -1,0 +1,45 @@
+import { HeadraceError } from '@app/engine';
+import { envelope, importFile, importOptionsSchema, Runtime, type Envelope, type ImportOptions } from '@app/runtime';
+import { Controller, Param, Post, Query, Req } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { Answers, anyObject } from '../openapi.js';
+
+const report = z.object({
+  rows: z.int(),
+  imported: z.int(),
+  committed: z.boolean(),
+  rejected: z.array(z.object({ line: z.int(), message: z.string(), problems: z.array(anyObject) })),
+});
+
+async function fileOf({ body, headers: { 'content-type': type = '' } }: FastifyRequest): Promise<Buffer> {
+  const bytes = (body as Buffer<ArrayBuffer> | undefined) ?? Buffer.alloc(0);
+  if (!/^multipart\/form-data/i.test(type)) return bytes;
+  const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => undefined);
+  const [file, ...more] = form?.values() ?? [];
+  // An option such as dryRun, sent as a field, must not go unnoticed.
+  if (typeof file !== 'object' || more.length > 0)
+    throw new HeadraceError('BAD_REQUEST', 'A multipart body holds one file and nothing else; options go in the query');
+  return Buffer.from(await file.arrayBuffer());
+}
+
+@ApiTags('Data')
+@Controller(':model')
+export class ImportController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Post('import')
+  @RouteConfig({ takesFile: true })
+  @Answers('Create rows from a CSV, XLSX or JSON Lines file. A 422 has every rejected line in `report`', report)
+  @ApiConsumes('application/octet-stream')
+  @ApiBody({ schema: { type: 'string', format: 'binary' } })
+  async import(
+    @Param('model') model: string,
+    @Query({ schema: importOptionsSchema }) options: ImportOptions,
+    @Req() request: FastifyRequest,
+  ): Promise<Envelope> {
+    return envelope(await importFile(this.runtime.services, model, await fileOf(request), options));
+  }
+}

@@ -1,0 +1,93 @@
+import { Records } from '@app/data';
+import { HeadraceError, modelOf, textOrNumber } from '@app/engine';
+import { isObject, setOwn, type ValueObject } from '@app/expression';
+import { z } from 'zod';
+import type { Catalogue, TriggerEntry } from '../catalogue/catalogue.js';
+import { apiEventSchema, triggerFor } from '../events/api-event.js';
+import type { Execution } from '../execution/execution.js';
+import type { FlowStart } from '../execution/flow-start.js';
+import { forCaller } from '../execution/transaction.js';
+import { passesCondition } from '../execution/trigger-input.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import { currentWriter } from '../hook/writers.js';
+import type { Services } from '../services.js';
+import { FormValues } from './form-values.js';
+
+export const onchangeSchema = apiEventSchema.extend({
+  sourceModel: z.string(),
+  triggerId: textOrNumber.nullish().describe("Without it, all of the model's onchange flows run, by name"),
+  changedFields: z.array(z.string()).nullish().describe('Triggers whose sourceFields are not among these are skipped'),
+});
+
+export type OnchangeRequest = z.output<typeof onchangeSchema>;
+
+/** Carries the answer out of its transaction, and so rolls that back. */
+class Answer extends Error {
+  constructor(readonly changes: ValueObject) {
+    super('Answered');
+  }
+}
+
+function triggersOf(catalogue: Catalogue, { triggerId, sourceModel }: OnchangeRequest): TriggerEntry[] {
+  if (triggerId) return [triggerFor(catalogue, 'OnchangeEvent', triggerId, sourceModel)];
+  return [...new Set(catalogue.triggers.values())].filter(
+    ({ active, trigger }) => active && trigger.eventType === 'OnchangeEvent' && trigger.modelName === sourceModel,
+  );
+}
+
+const startsWork = ({ subflowStarts, tasks, children }: Execution): boolean =>
+  subflowStarts.length + tasks.length > 0 || children.some(startsWork);
+
+/** The run is counted, and never given to the journal. */
+async function runUnrecorded(unit: UnitOfWork, start: FlowStart): Promise<Execution> {
+  const execution = unit.prepare(start);
+  await unit.runTogether([execution], unit.gatewayFor(unit.catalogue.planOf(start.flow), 1, false));
+  if (!execution.error && startsWork(execution))
+    execution.fail(new HeadraceError('READONLY_FLOW', 'An OnchangeFlow cannot start a task, message or async subflow'));
+  unit.services.metrics.countRuns(start.flow.name, execution.error ? 'Failed' : 'Completed', 1);
+  return execution;
+}
+
+async function changesFor(unit: UnitOfWork, request: OnchangeRequest): Promise<ValueObject> {
+  const { sourceModel: modelName, sourceRowId, eventParams, changedFields } = request;
+  const model = modelOf(unit.catalogue.models, modelName);
+  const entries = triggersOf(unit.catalogue, request);
+  const previous = sourceRowId ? await new Records(unit.connection, model).readRow(sourceRowId) : undefined;
+  if (sourceRowId && !previous)
+    throw new HeadraceError('NOT_FOUND', `There is no ${modelName} with the id ${sourceRowId}`);
+  const form = new FormValues(model, previous);
+  form.set(eventParams ?? {});
+
+  const event = { ...currentWriter(), modelName, previous, rowId: sourceRowId ?? undefined };
+  const changes: ValueObject = {};
+  const ran = new Set<unknown>();
+  for (const entry of entries) {
+    const { flow, trigger } = entry;
+    const concerned = (name: string) => !changedFields || changedFields.includes(name) || Object.hasOwn(changes, name);
+    if (ran.has(flow) || (trigger.watchedFields.length > 0 && !trigger.watchedFields.some(concerned))) continue;
+    const start = { ...event, flow, trigger, params: { ...form.values }, actor: request.actor ?? event.actor };
+    form.assertReadableByCondition(entry);
+    if (!passesCondition(trigger, start, unit.clock)) continue;
+    form.assertReadableByNodes(entry);
+    ran.add(flow);
+    const execution = await runUnrecorded(unit, start);
+    if (execution.error) throw form.explain(execution);
+    const { returned } = execution.state;
+    if (!isObject(returned)) continue;
+    form.set(returned);
+    for (const [name, value] of Object.entries(returned)) setOwn(changes, name, value);
+  }
+  return changes;
+}
+
+/** The field values that a form should change, given those that it has now. Nothing is stored. */
+export async function onchange(services: Services, request: OnchangeRequest): Promise<ValueObject> {
+  try {
+    return await forCaller<never>(services, async (unit) => {
+      throw new Answer(await changesFor(unit, request));
+    });
+  } catch (error) {
+    if (error instanceof Answer) return error.changes;
+    throw error;
+  }
+}

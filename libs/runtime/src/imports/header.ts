@@ -1,0 +1,87 @@
+import { suggest, writableField, type Field, type Model } from '@app/engine';
+import { badFile, type ImportOptions } from './options.js';
+import { isBlank, type Cell, type Line, type Table } from './table.js';
+
+/** Titles and notes may come before the header, but not more rows than this. */
+export const HEADER_ROWS = 20;
+
+const plain = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+
+/** Matches headings to a model's fields, whatever their case, spacing and punctuation. */
+export class Headings {
+  private readonly byPlainName = new Map<string, Set<Field>>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly ignored: ImportOptions['ignore'],
+  ) {
+    for (const field of model.fields.values()) {
+      for (const name of [field.name, field.column].map(plain))
+        this.byPlainName.set(name, (this.byPlainName.get(name) ?? new Set<Field>()).add(field));
+    }
+  }
+
+  /** The first of the rows that names the most fields. */
+  findHeader(lines: readonly Line[]): { index: number; matches: number } {
+    let best = { index: 0, matches: 0 };
+    lines.slice(0, HEADER_ROWS).forEach(({ cells }, index) => {
+      const matches = cells.filter((cell) => typeof cell === 'string' && this.byPlainName.has(plain(cell))).length;
+      if (matches > best.matches) best = { index, matches };
+    });
+    return best;
+  }
+
+  ignores(heading: string): boolean {
+    return this.ignored.some((name) => plain(name) === plain(heading));
+  }
+
+  /** An unknown column is refused: leaving it out in silence would lose its data to a typo. */
+  fieldOf(heading: string, line: number): Field {
+    const { model } = this;
+    const exact = model.fields.get(heading);
+    const [field, rival] = exact ? [exact] : (this.byPlainName.get(plain(heading)) ?? []);
+    const refuse = (problem: string) => badFile(`Line ${line}: ${problem} To leave it out, add ignore=${heading}`);
+    if (!field) throw refuse(`${model.name} has no field "${heading}". ${suggest(heading, model.fields.keys())}`);
+    if (rival) throw refuse(`"${heading}" could be ${field.name} or ${rival.name}; spell it exactly.`);
+    if (field.generated) throw refuse(`${field.label} is computed by the database and cannot be set.`);
+    return writableField(model, field.name, 'insert');
+  }
+
+  /** Makes a table of the rows under the header. `lines` holds no empty rows. */
+  tableOf(lines: readonly Line[]): Table {
+    const { index, matches } = this.findHeader(lines);
+    if (matches === 0) {
+      const names = [...this.model.fields.keys()].join(', ');
+      throw badFile(`None of the first ${HEADER_ROWS} rows is a header with fields of ${this.model.name}: ${names}`);
+    }
+    const header = lines[index]!;
+    const skipped = (cell: Cell, column: number) =>
+      this.ignores(String(column + 1)) || (typeof cell === 'string' && !isBlank(cell) && this.ignores(cell));
+    const columns = new Map<number, Field>();
+    header.cells.forEach((cell, column) => {
+      if (typeof cell !== 'string' || isBlank(cell) || skipped(cell, column)) return;
+      const field = this.fieldOf(cell.trim(), header.line);
+      if ([...columns.values()].includes(field))
+        throw badFile(`Line ${header.line}: two columns are headed ${field.name}. Leave one out: ignore=${column + 1}`);
+      columns.set(column, field);
+    });
+
+    const kept = [...columns.keys()];
+    const faultOf = (cells: readonly Cell[]): string | undefined => {
+      if (cells.length === 1 && columns.size > 1) return 'This line has no separator, so it is a note and not a row';
+      const stray = cells.findIndex((cell, at) => !columns.has(at) && !isBlank(cell) && !skipped(header.cells[at], at));
+      if (stray < 0) return undefined;
+      return `Column ${stray + 1} has a value but no heading. Quote values that hold the separator, or add ignore=${stray + 1}`;
+    };
+    const rows = lines
+      .slice(index + 1)
+      // Files that were joined repeat their header.
+      .filter(({ cells }) => kept.length < 2 || kept.some((column) => cells[column] !== header.cells[column]))
+      .map(({ line, cells }) => ({ line, cells: kept.map((column) => cells[column]), fault: faultOf(cells) }));
+    return { fields: [...columns.values()], rows };
+  }
+}

@@ -1,0 +1,94 @@
+import { Records, tableOf } from '@app/data';
+import { coerce, HeadraceError, LIMITS, type ErrorCode, type Model } from '@app/engine';
+import { parseJson, toText, type Value } from '@app/expression';
+import { halves } from '../execution/batches.js';
+import type { Execution } from '../execution/execution.js';
+import type { Origin } from '../execution/flow-start.js';
+import { settle } from '../execution/settle.js';
+import type { UnitOfWork } from '../execution/unit-of-work.js';
+import { problemsOf, Vetoes } from '../execution/vetoes.js';
+import { withDefaults } from './defaults.js';
+import type { Rejections } from './report.js';
+import type { TypedRow } from './typed-rows.js';
+
+const BATCH_SIZE = 2000;
+const FAULTS_OF_A_ROW: readonly ErrorCode[] = [
+  'CONSTRAINT_VIOLATION',
+  'INVALID_VALUE',
+  'DATABASE_REJECTED',
+  'LIMIT_EXCEEDED',
+];
+
+export class TooManyRefusals extends Error {}
+
+/** One attempt, in one transaction, to insert rows and let the flows see them. It notes the rows that do not pass. */
+export class ImportPass {
+  private readonly records: Records;
+  private readonly lineByKey = new Map<string, number>();
+  private refusals = 0;
+
+  constructor(
+    private readonly unit: UnitOfWork,
+    private readonly model: Model,
+    private readonly rejections: Rejections,
+  ) {
+    this.records = new Records(unit.connection, model);
+  }
+
+  /** All rows are inserted before any flow runs, so that no result depends on where a batch ends. */
+  async run(rows: readonly TypedRow[], writer: Origin): Promise<{ flowsPassed: boolean }> {
+    const filled = await withDefaults(this.unit.connection, this.model, rows);
+    for (let at = 0; at < filled.length; at += BATCH_SIZE) await this.insert(filled.slice(at, at + BATCH_SIZE));
+    const vetoes = new Vetoes('every row');
+    await settle(this.unit, writer, vetoes);
+    for (const failed of vetoes.failed) this.blame(failed);
+    return { flowsPassed: vetoes.failed.length === 0 };
+  }
+
+  /** A constraint that waits for the commit names no row. Checked at once, it does. */
+  async checkConstraintsAtOnce(): Promise<void> {
+    const { connection } = this.unit;
+    const [row] = await connection.query(
+      `SELECT string_agg(format('%s.%I', connamespace::regnamespace, conname), ', ') FROM pg_constraint
+       WHERE conrelid = $1::regclass AND condeferred AND contype <> 't'`,
+      [tableOf(this.model)],
+    );
+    if (row?.[0]) await connection.query(`SET CONSTRAINTS ${row[0]} IMMEDIATE`);
+  }
+
+  private async insert(rows: readonly TypedRow[]): Promise<void> {
+    const { model, records, unit } = this;
+    try {
+      const stored = await unit.savepoint(() => records.insert(rows.map(({ values }) => values)));
+      stored.forEach((row, index) =>
+        this.lineByKey.set(this.keyOf(model.key.map(({ name }) => row[name]!)), rows[index]!.line),
+      );
+    } catch (error) {
+      if (!(error instanceof HeadraceError) || !FAULTS_OF_A_ROW.includes(error.code)) throw error;
+      if (rows.length > 1) {
+        for (const half of halves(rows)) await this.insert(half);
+        return;
+      }
+      const { message } = error;
+      const field = [...model.fields.values()].find(
+        ({ column }) => message.includes(`column "${column}"`) || message.endsWith(` (${column})`),
+      );
+      this.rejections.add(rows[0]!.line, { message, field: field?.name });
+      if (++this.refusals > LIMITS.importRefusals) throw new TooManyRefusals();
+    }
+  }
+
+  /** A run on another row counts against the imported row whose flows led to it. If there is none, the import fails. */
+  private blame(failed: Execution): void {
+    const { model } = this;
+    const root = failed.consequence().causes.find((cause) => cause.model === model.name && cause.rowId !== undefined);
+    const parts = root && (model.key.length > 1 ? (parseJson(root.rowId!) as Value[]) : [root.rowId!]);
+    const line = parts && this.lineByKey.get(this.keyOf(parts));
+    if (line === undefined) throw failed.error!;
+    for (const problem of problemsOf(failed)) this.rejections.add(line, problem);
+  }
+
+  private keyOf(parts: readonly Value[]): string {
+    return this.model.key.map((field, index) => toText(coerce(field, parts[index]!))).join('\0');
+  }
+}

@@ -1,0 +1,101 @@
+import { HeadraceError, LIMITS, UnknownNameError, type Model } from '@app/engine';
+import { Simulation } from '../execution/simulation.js';
+import { forCaller } from '../execution/transaction.js';
+import { currentWriter } from '../hook/writers.js';
+import type { Services } from '../services.js';
+import { ImportPass, TooManyRefusals } from './import-pass.js';
+import type { ImportOptions } from './options.js';
+import { readTable } from './read-table.js';
+import { ImportRejectedError, Rejections, type ImportReport } from './report.js';
+import { typedRows, type TypedRow } from './typed-rows.js';
+
+/** Rolls a pass back. `final` is false if it is to be repeated without the rows that it has rejected. */
+class Undone extends Error {
+  constructor(readonly final: boolean) {
+    super('The import is rolled back');
+  }
+}
+
+/** The import of one file into one model. */
+class Import {
+  private readonly rejections = new Rejections();
+  private readonly writer = currentWriter();
+  private constraintsAtOnce = false;
+  private rowCount = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly model: Model,
+    private readonly options: ImportOptions,
+  ) {}
+
+  async run(file: Buffer): Promise<ImportReport> {
+    const { rejections, options } = this;
+    const table = await readTable(file, this.model, options);
+    const rows = await typedRows(table, options, rejections);
+    this.rowCount = table.rows.length;
+
+    for (let pass = 0; pass < LIMITS.importPasses; pass++) {
+      try {
+        await this.attempt(rows);
+        return this.report(true);
+      } catch (error) {
+        if (error instanceof TooManyRefusals)
+          throw this.refusal(`The database has refused over ${LIMITS.importRefusals} rows and the rest are unchecked`);
+        if (!(error instanceof Undone)) throw error;
+        if (!error.final) continue;
+        if (this.isRefused) throw this.refusal();
+        return this.report(false);
+      }
+    }
+    throw this.refusal(`Leaving rejected rows out has made others fail ${LIMITS.importPasses} times over`);
+  }
+
+  private get isRefused(): boolean {
+    return this.rejections.size > 0 && !this.options.keepGoodRows;
+  }
+
+  private attempt(rows: readonly TypedRow[]): Promise<void> {
+    const { rejections, options, writer } = this;
+    return forCaller(
+      this.services,
+      async (unit) => {
+        if (options.dryRun) unit.simulation = new Simulation();
+        const pass = new ImportPass(unit, this.model, rejections);
+        if (this.constraintsAtOnce) await pass.checkConstraintsAtOnce();
+        const remaining = rows.filter(({ line }) => !rejections.has(line));
+        if (!(await pass.run(remaining, writer)).flowsPassed) throw new Undone(this.isRefused);
+        await unit.connection.query('SET CONSTRAINTS ALL IMMEDIATE').catch((error: unknown) => {
+          const violated = error instanceof HeadraceError && error.code === 'CONSTRAINT_VIOLATION';
+          if (!violated || this.constraintsAtOnce) throw error;
+          this.constraintsAtOnce = true;
+          throw new Undone(false);
+        });
+        if (this.isRefused || options.dryRun) throw new Undone(true);
+      },
+      writer,
+    );
+  }
+
+  private report(committed: boolean): ImportReport {
+    const { rowCount: rows, rejections } = this;
+    return { rows, imported: rows - rejections.size, committed, rejected: rejections.list() };
+  }
+
+  private refusal(reason?: string): ImportRejectedError {
+    return new ImportRejectedError({ ...this.report(false), imported: 0 }, reason);
+  }
+}
+
+/** Creates a row for each row of a CSV, XLSX or JSON Lines file, in one transaction with the flows that they fire. */
+export async function importFile(
+  services: Services,
+  modelName: string,
+  file: Buffer,
+  options: ImportOptions,
+): Promise<ImportReport> {
+  const { models } = services.catalogues.current;
+  const model = models.get(modelName);
+  if (!model) throw new UnknownNameError('NOT_FOUND', `Unknown model "${modelName}"`, modelName, models.keys());
+  return new Import(services, model, options).run(file);
+}

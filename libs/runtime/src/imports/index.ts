@@ -1,0 +1,3 @@
+export { importFile } from './importer.js';
+export { importOptionsSchema, type ImportOptions } from './options.js';
+export type { ImportReport } from './report.js';
