@@ -14,7 +14,7 @@ const readBody = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess((body) => withoutNulls(body ?? {}), strictObject({ ...shape, effectiveDate: z.string().optional() }));
 
 const fields = z.array(z.string()).optional();
-const filters = valueSchema.optional().describe('Filters in list form, such as ["status", "=", "NEW"]');
+const filters = valueSchema.optional().describe('Filters, such as ["status", "=", "NEW"]');
 const orders = valueSchema.optional().describe('Orders, such as ["name", "DESC"]');
 const size = z.int().min(1).max(LIMITS.rowsPerRequest).default(DEFAULT_SIZE);
 

@@ -2,6 +2,6 @@ import { objectSchema, valueSchema } from '@app/engine';
 import { z } from 'zod';
 
 export const modelName = z.string().describe('The model to use');
-export const filters = valueSchema.optional().describe('Filters in list form, such as ["status", "=", "NEW"]');
+export const filters = valueSchema.optional().describe('Filters, such as ["status", "=", "NEW"]');
 export const pkVariable = z.string().optional().describe('A {{ placeholder }} that gives one id or a list of ids');
 export const dataTemplate = objectSchema.default({}).describe('The parameters to pass, with {{ placeholders }}');
