@@ -79,15 +79,13 @@ export const webHook = ({ vault, http }: Outside) =>
         const options = {
           name: ref,
           defaultTimeoutMs: TIMEOUT_MS,
-          // Only a simulation reads the body, and it finds sensitive fields better in values than in text.
+          // Sensitive fields are found more surely in values than in JSON text.
           description: {
             node: ref,
             method,
             url,
             headers,
-            get body() {
-              return body !== undefined && bodyType === 'json' ? parseJson(body) : (body ?? null);
-            },
+            body: body !== undefined && bodyType === 'json' ? parseJson(body) : (body ?? null),
           },
           standIn: { status: 200, headers: {}, body: null },
         };

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import {
   CallError,
   callOut,
@@ -12,6 +11,7 @@ import { toText, type Value } from '@app/expression';
 import {
   addTurn,
   Chat,
+  digestOf,
   HTTP_AUTH_TYPES,
   JsonSchema,
   LONGEST_CONVERSATION_ID,
@@ -82,20 +82,20 @@ export function compileQuestion(
       return new Chat({ http, robot, credentials }, { text, earlier, schema, tools: toolbox?.offers ?? [] }, secrets);
     });
     const description = { node: ref, robot: robotId, question: text };
-    const ask = (name: string) =>
-      callOut(run, { name, description, standIn, defaultTimeoutMs: TIMEOUT_MS }, ({ signal }) =>
+    const ask = (told: string) =>
+      callOut(run, { name: `${ref}#${told}`, description, standIn, defaultTimeoutMs: TIMEOUT_MS }, ({ signal }) =>
         chat.ask(signal),
       ) as Promise<Answer>;
 
-    let answer = await ask(ref);
+    let answer = await ask('');
     for (let steps = 0, told = ''; answer.toolCalls.length > 0;) {
       if (!toolbox) throw refusal(`The robot "${robotId}" called a tool, and was offered none`);
       const results: string[] = [];
       for (const call of answer.toolCalls) results.push(await toolbox.call(run, call, ++steps));
       chat.addToolResults(answer, results);
       // A run that starts over reuses an answer only if its tools have said the same as before.
-      told = hash('sha256', JSON.stringify([told, answer.toolCalls, results]), 'base64url');
-      answer = await ask(`${ref}#${told}`);
+      told = digestOf([told, answer.toolCalls, results]);
+      answer = await ask(told);
     }
     if (conversation) {
       const turn = { question: secrets.redactText(text), answer: secrets.redactText(answer.content) };

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import {
   CallError,
   filledText,
@@ -14,7 +13,7 @@ import {
   type Step,
 } from '@app/engine';
 import { stringifyJson, type Value, type ValueObject } from '@app/expression';
-import { JsonSchema, type ToolCall, type ToolOffer } from '@app/outside';
+import { digestOf, JsonSchema, type ToolCall, type ToolOffer } from '@app/outside';
 import { z } from 'zod';
 import type { Toolbox } from './ask-robot.js';
 
@@ -100,7 +99,7 @@ export class SubflowTools implements Toolbox {
       return note('completed', await this.start(run, tool, reading.value as ValueObject, step));
     } catch (error) {
       const told = note('failed', { error: messageOf(error) });
-      if (error instanceof HeadraceError && TOLD_TO_THE_MODEL.includes(error.code) && !run.host.doomed) return told;
+      if (error instanceof HeadraceError && TOLD_TO_THE_MODEL.includes(error.code) && !run.host.doom) return told;
       throw error;
     }
   }
@@ -108,11 +107,11 @@ export class SubflowTools implements Toolbox {
   private start(run: Run, { name, trigger, fixed }: Tool, chosen: ValueObject, step: number): Promise<Value> {
     const { host, strand } = run;
     // The subflow's calls to the outside keep their idempotency keys as long as the model asks for the same.
-    const path = `${strand.path}/${this.ref}#${hash('sha256', stringifyJson([step, name, chosen]), 'base64url')}`;
+    const path = `${strand.path}/${this.ref}#${digestOf([step, name, chosen])}`;
     const params = { ...chosen, ...fixed(run) };
-    return host.isolate(
-      () => host.startSubflow(trigger, params, { ...strand, path, floor: strand.floor?.nested() }),
-      true,
-    );
+    return host.isolate(() => host.startSubflow(trigger, params, { ...strand, path, floor: strand.floor?.nested() }), {
+      mayWait: true,
+      callsOut: false,
+    });
   }
 }

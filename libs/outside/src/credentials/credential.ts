@@ -94,7 +94,7 @@ export function splitCredential(input: CredentialInput): { shown: object; secret
     SECRET_FIELDS.includes(field) || (field === 'username' && input.type === 'basic' && input.password === '');
   return {
     shown: Object.fromEntries(entries.filter(([field]) => !isSecret(field))),
-    secret: Object.fromEntries(entries.filter(([field]) => isSecret(field))) as Record<string, string>,
+    secret: Object.fromEntries(entries.filter(([field]) => isSecret(field))),
   };
 }
 
