@@ -185,12 +185,12 @@ it('writes nothing for a run that is cancelled during its call', async () => {
 });
 
 describe('a run that starts over', () => {
-  const flaky = hook('flaky', 'flaky', { retry: { maxAttempts: 2, delayMs: 1 } });
+  const flaky = () => hook('flaky', 'flaky', { retry: { maxAttempts: 2, delayMs: 1 } });
 
   it('takes the error edge that it took before', async () => {
     const edgeList = [edge('charge', 'paid'), edge('charge', 'unpaid', { on: 'error' }), edge('unpaid', 'flaky')];
     await rig.publish(
-      apiFlow('same-way', [hook('charge'), log('paid', 'paid'), log('unpaid', 'unpaid {{ Error.code }}'), flaky], {
+      apiFlow('same-way', [hook('charge'), log('paid', 'paid'), log('unpaid', 'unpaid {{ Error.code }}'), flaky()], {
         edgeList,
         sync: false,
       }),
@@ -210,7 +210,7 @@ describe('a run that starts over', () => {
       get('item', 'Item', 'SingleRow'),
       hook('charge', 'charge/{{ item.rank }}'),
       log('paid', '{{ item.rank }}'),
-      flaky,
+      flaky(),
     ];
     await rig.publish(apiFlow('changed', nodes, { sync: false }));
     await rig.fire('changed');
@@ -228,7 +228,7 @@ describe('a run that starts over', () => {
     await rig.db.query('INSERT INTO item (rank) VALUES (1), (2)');
     const rows = each('rows', '{{ page }}', 'row', [hook('charge', 'row/{{ row.id }}')]);
     const pages = node('pages', 'LoopByPage', { model: 'Item', pageParamNaming: 'page' }, { childNodes: [rows] });
-    await rig.publish(apiFlow('moved', [pages, log('done', 'done'), flaky], { sync: false }));
+    await rig.publish(apiFlow('moved', [pages, log('done', 'done'), flaky()], { sync: false }));
     await rig.fire('moved');
     (await arrived('/row/1')).answer();
     (await arrived('/row/2')).answer();
@@ -244,7 +244,7 @@ describe('a run that starts over', () => {
     await rig.db.query('INSERT INTO item DEFAULT VALUES');
     const fired = rowFlow('fired', 'Item', 'UpdateEvent', [hook('inner')], { sync: true });
     await rig.publish(fired);
-    const nodes = [scope('change', [update('rank', 'Item', '{{ TriggerParams.id }}', { rank: 5 })]), flaky];
+    const nodes = [scope('change', [update('rank', 'Item', '{{ TriggerParams.id }}', { rank: 5 })]), flaky()];
     await rig.publish(apiFlow('fires', nodes, { sync: false }));
     await rig.fire('fires', { id: 1 });
     for (const [nth, status] of [503, 200].entries()) {

@@ -4,10 +4,13 @@ import { fromJs } from '@app/expression';
 import {
   actorSchema,
   apiEventSchema,
+  credentialSchema,
   currentWriter,
   DataSourceHook,
   fireInTransaction,
+  nameSchema,
   readSettings,
+  robotSchema,
   runQuerySchema,
   Runtime,
   runtimeSettingsSchema,
@@ -67,6 +70,12 @@ export class Headrace {
     });
     try {
       const headrace = new Headrace(runtime, DataSourceHook.install(dataSource, runtime.services));
+      for (const [name, credential] of Object.entries(options.credentials ?? {})) {
+        await runtime.credentials.put(parseInput(nameSchema, name), parseInput(credentialSchema, toValue(credential)));
+      }
+      for (const [name, robot] of Object.entries(options.robots ?? {})) {
+        await runtime.robots.put(parseInput(nameSchema, name), parseInput(robotSchema, toValue(robot)));
+      }
       for (const flow of options.flows ?? []) await headrace.publish(flow);
       await runtime.startTriggers();
       if (options.runner !== false) headrace.startRunner();

@@ -6,6 +6,9 @@ import type { EntityTarget, ObjectLiteral } from 'typeorm';
 export interface HeadraceOptions extends Partial<RuntimeSettings> {
   /** The entities that flows may watch, read and write. Each is a model under its class name. */
   entities: readonly EntityTarget<ObjectLiteral>[];
+  /** Stored at every start, by name, before the flows that use them. Each is the body that its endpoint takes. */
+  credentials?: Readonly<Record<string, object>>;
+  robots?: Readonly<Record<string, object>>;
   /** Flow documents to publish at every start. Content that is published already makes no new version. */
   flows?: readonly object[];
   /** Handlers for AsyncTask nodes, by `asyncTaskHandlerCode`. */

@@ -27,7 +27,8 @@ export interface CompiledNode {
   readonly mayWait: boolean;
   /** It has retries or an error edge. */
   readonly recovers: boolean;
-  readonly retry?: RetryPolicy;
+  /** A node type's default applies only to failed calls: nothing says that its other errors would pass. */
+  readonly retry?: RetryPolicy & { readonly callsOnly: boolean };
   readonly timeoutMs?: number;
   /** The paths in the NodeContext that it reads. Results never change, so these are its inputs even after the run. */
   readonly inputs: readonly (readonly string[])[];

@@ -128,7 +128,7 @@ export class NodeCompiler {
       rank: this.rank++,
       id: node.id,
       type: node.nodeType,
-      retry: retries ? retry : undefined,
+      retry: retries ? { ...retry, callsOnly: !node.retry } : undefined,
       timeoutMs: node.timeoutMs,
       callsOut: effects.includes('calls-out'),
       mayWait: retries || effects.includes('calls-out') || effects.includes('starts'),

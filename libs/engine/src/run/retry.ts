@@ -14,6 +14,8 @@ export async function backOff(run: Run, { ref, retry }: CompiledNode, failure: N
   const advice = failure.error instanceof CallError ? failure.error.advice : {};
   if (!retry || advice.permanent || failure.error instanceof ReplayedFailure || !canCatch(run, failure)) return false;
 
+  if (retry.callsOnly && failure.error.code !== 'CALL_FAILED' && failure.error.code !== 'TIMEOUT') return false;
+
   const place = `${strand.path}/${ref}`;
   const failures = (host.calls.failures[place] = (host.calls.failures[place] ?? 0) + 1);
   const waitMs = Math.max(

@@ -31,7 +31,7 @@ function reuseIds<Item extends Identified>(items: readonly Item[], stored: reado
 /** A flow's editable rows, read and written as one document. */
 export class Drafts {
   constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     private readonly models: Models,
   ) {}
 

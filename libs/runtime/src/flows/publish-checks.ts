@@ -93,7 +93,7 @@ export async function checkSurroundings(
   await checkFlowId(flow, surroundings, diagnostics);
   await checkTriggerNames(flow, surroundings, diagnostics);
   checkDependencies(flow, surroundings, diagnostics);
-  await checkCalls(flow, surroundings.catalogue, surroundings.drafts['connection'], diagnostics);
+  await checkCalls(flow, surroundings.catalogue, surroundings.drafts.connection, diagnostics);
 }
 
 /** A change must not take away a trigger that an active flow calls. */
