@@ -15,10 +15,11 @@ beforeAll(async () => {
   });
   await once(gateway.listen(0, '127.0.0.1'), 'listening');
   host = `127.0.0.1:${gateway.address().port}`;
-  rig = await startRig('CREATE TABLE log (id serial PRIMARY KEY, text text)', 'Log=log', {
+  rig = await startRig('CREATE TABLE log (id serial PRIMARY KEY, text text, pin text)', 'Log=log', {
     ...SECRET_KEY,
     HEADRACE_HTTP_ALLOW: host,
     HEADRACE_MAX_ATTEMPTS: '2',
+    HEADRACE_SENSITIVE_FIELDS: 'Log.pin',
   });
   await credential('mail', smtp.credential);
   await credential('sms', { type: 'bearer', token: 'the-gateway-token', hosts: [host] });
@@ -161,9 +162,8 @@ describe('gateway', () => {
     statuses = [503];
     await run([chat({ data: { id: '{{ 9007199254740992 + 1 }}' } })]);
     expect(posts.map(({ body }) => body)).toEqual(Array(2).fill('{"id":9007199254740993,"text":"Hello"}'));
-    expect(
-      new Set(posts.map(({ headers }) => headers['idempotency-key'].length > 0 && headers['idempotency-key'])).size,
-    ).toBe(1);
+    const [first, second] = posts.map(({ headers }) => headers['idempotency-key']);
+    expect([first, second]).toEqual([expect.any(String), first]);
   });
 
   it('gives up after a 400', async () => {
@@ -224,6 +224,20 @@ it('starts the flow that listens on a topic', async () => {
   expect(row.text).toBe('paid 9007199254740993');
 });
 
+it('keeps no sensitive value, in any spelling, with a delivery that failed', async () => {
+  statuses = [400];
+  const pin = '{{ TriggerParams.pin }}';
+  const { failures } = await run(
+    [
+      email({ recipient: 'unknown@example.com', html: `<p>${pin}</p>` }),
+      { ...chat({ message: pin, bodyFormat: 'form' }), key: 'chat' },
+    ],
+    { pin: 'open<sesame>' },
+  );
+  expect(failures).toHaveLength(2);
+  expect(JSON.stringify([failures, await rig.db.query('SELECT * FROM headrace.flow_event')])).not.toContain('sesame');
+});
+
 it.each(['fails', 'is simulated'])('sends nothing from a run that %s', async (end) => {
   const nodes = [
     email(),
@@ -246,7 +260,7 @@ it.each([
   [() => email({ credential: 'sms' }), 'smtp'],
   [() => email({ recipient: 'ann' }), 'is not one email address'],
   [() => email({ html: '{{ nothing }}' }), 'nothing'],
-  [() => chat({ url: 'ftp://example.com' }), 'url must be'],
+  [() => chat({ url: 'ftp://example.com' }), 'Expected an http'],
   [() => message({ recipient: 'a', message: 'b', credential: 'mail' }), 'InnerMsg has no credential'],
   [() => node('sent', 'AsyncTask', { asyncTaskHandlerCode: 'headrace.email' }), 'No task handler'],
 ])('refuses a faulty node at publish (%#)', async (make, fault) => {

@@ -1,17 +1,16 @@
-import { HeadraceError, type NodeBuilder, type Run } from '@app/engine';
-import { compileText } from '@app/expression';
+import { HeadraceError, type Run } from '@app/engine';
+import { toText, type Value } from '@app/expression';
 import { DELIVERY_TASKS, MESSAGE_LIMITS, parseMailbox, type Email, type Report } from '@app/outside';
 import escapeHtml from 'escape-html';
 import { compileAttachments, type InlineFile } from './attachments.js';
 import type { Channel } from './channel.js';
 import { checkRecipientCount, compileParties } from './recipients.js';
 
-function compileHtml(html: string, build: NodeBuilder): (run: Run) => string {
-  const escaped = (source: string) => {
-    const text = build.text('html', `{{ ${source} }}`);
-    return (run: Run) => escapeHtml(text(run));
-  };
-  return build.at('html').attempt(() => compileText(html, escaped)) ?? (() => '');
+/** A sensitive value stays one in its new spelling. */
+function inHtml(value: Value, _source: string, { secrets }: Run): string {
+  const text = escapeHtml(toText(value));
+  if (secrets.occurIn(value)) secrets.add(text);
+  return text;
 }
 
 function checkSize(files: readonly (Report | InlineFile)[]): void {
@@ -30,7 +29,7 @@ export const email: Channel = {
     const [sender, recipient, replyTo] = [mailboxes('sender'), mailboxes('recipient'), mailboxes('replyTo')];
     const [copies, blindCopies] = [mailboxes('cc'), mailboxes('bcc')];
     const [subject, text] = [build.text('subject', params.subject ?? ''), build.text('message', params.message ?? '')];
-    const html = compileHtml(params.html ?? '', build);
+    const html = build.text('html', params.html ?? '', inHtml);
     const attachments = compileAttachments(params.attachments, build);
     const { ref } = build;
     if (credential) build.dependsOn('credentials', 'credential', credential, ['smtp']);

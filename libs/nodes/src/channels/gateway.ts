@@ -1,55 +1,21 @@
-import { HeadraceError, type NodeBuilder, type Run } from '@app/engine';
-import {
-  compileText,
-  hasPlaceholder,
-  stringifyJson,
-  toText,
-  wholePlaceholder,
-  type ValueObject,
-} from '@app/expression';
-import { DELIVERY_TASKS, GATEWAY_CREDENTIAL_TYPES, parseHttpUrl, type GatewayMessage } from '@app/outside';
+import { stringifyJson, toText, type ValueObject } from '@app/expression';
+import { DELIVERY_TASKS, GATEWAY_CREDENTIAL_TYPES, type GatewayMessage } from '@app/outside';
+import { compileUrl, CONTENT_TYPES } from '../calls/request-templates.js';
 import type { Channel } from './channel.js';
 import { compileParties } from './recipients.js';
 
-const BODY_FORMATS = {
-  json: (fields: ValueObject) => ({ contentType: 'application/json', body: stringifyJson(fields) }),
-  form: (fields: ValueObject) => ({
-    contentType: 'application/x-www-form-urlencoded',
-    body: String(
-      new URLSearchParams(Object.entries(fields).map(([name, value]): [string, string] => [name, toText(value)])),
-    ),
-  }),
+const ENCODINGS = {
+  json: stringifyJson,
+  form: (fields: ValueObject) =>
+    String(new URLSearchParams(Object.entries(fields).map(([name, value]): [string, string] => [name, toText(value)]))),
 };
-
-function checkedUrl(url: string): string {
-  if (parseHttpUrl(url)) return url;
-  throw new HeadraceError('INVALID_VALUE', 'url must be an http:// or https:// URL, with no user name or password');
-}
-
-function compileUrl(template: string, build: NodeBuilder): (run: Run) => string {
-  if (template && !hasPlaceholder(template)) build.at('url').attempt(() => checkedUrl(template));
-  const encoded = (source: string) => {
-    const text = build.text('url', `{{ ${source} }}`);
-    return (run: Run) => {
-      const value = text(run);
-      // No encoding keeps these from leading to another path.
-      if (/^\.{0,2}$/.test(value)) throw new HeadraceError('INVALID_VALUE', `A value in url cannot be "${value}"`);
-      return encodeURIComponent(value.toWellFormed());
-    };
-  };
-  const url =
-    wholePlaceholder(template) === undefined
-      ? (build.at('url').attempt(() => compileText(template, encoded)) ?? (() => ''))
-      : build.text('url', template);
-  return (run) => checkedUrl(url(run));
-}
 
 const gateway = (needs: Channel['needs'], usualNames: { recipient: string; sender: string }): Channel => ({
   needs,
   takes: ['recipient', 'sender', 'credential', 'bodyFormat', 'fieldNames', 'data'],
   compile({ credential = null, bodyFormat = 'json', ...params }, build) {
     const names = { message: 'text', ...usualNames, ...params.fieldNames };
-    const url = compileUrl(params.url ?? '', build);
+    const url = params.url === undefined ? () => '' : compileUrl(build, params.url, {});
     const recipients = compileParties('recipient', params.recipient, build, String);
     const [message, sender] = [build.text('message', params.message ?? ''), build.text('sender', params.sender ?? '')];
     const data = build.objectTemplate('data', params.data ?? {});
@@ -61,8 +27,11 @@ const gateway = (needs: Channel['needs'], usualNames: { recipient: string; sende
       const fields = { ...data(run), [names.message]: message(run), ...(from && { [names.sender]: from }) };
       const bodies =
         params.recipient === undefined ? [fields] : recipients(run).map((to) => ({ ...fields, [names.recipient]: to }));
-      for (const body of bodies) {
-        const task: GatewayMessage = { url: url(run), credential, ...BODY_FORMATS[bodyFormat](body) };
+      for (const content of bodies) {
+        const body = ENCODINGS[bodyFormat](content);
+        // Once encoded, a sensitive value would not be recognised in a failed task.
+        if (run.secrets.occurIn(content)) run.secrets.add(body);
+        const task: GatewayMessage = { url: url(run), credential, contentType: CONTENT_TYPES[bodyFormat], body };
         run.host.enqueueTask(ref, DELIVERY_TASKS.gateway, task);
       }
       return bodies.length;

@@ -9,7 +9,7 @@ const MAX_COLUMNS = 30;
 const PAGES = { A4: [595.28, 841.89], LETTER: [612, 792] } as const;
 const [MARGIN, PADDING, FONT_SIZE, TITLE_SIZE, LEADING] = [36, 3, 8, 14, 1.45];
 const LINE = FONT_SIZE * LEADING;
-const SAMPLED_ROWS = 200;
+const [SAMPLED_ROWS, SAMPLED_CHARACTERS] = [200, 200];
 
 interface Cell {
   lines: Line[];
@@ -51,7 +51,7 @@ class TablePages {
     const { columns, title } = table;
     const wanted = columns.map((column, index) => {
       const texts = [column.header, ...sample.slice(0, SAMPLED_ROWS).map((row) => cellText(row[index]!, column))];
-      const lines = texts.flatMap((text) => this.typesetter.lines(text.slice(0, 200)));
+      const lines = texts.flatMap((text) => this.typesetter.lines(text.slice(0, SAMPLED_CHARACTERS).toWellFormed()));
       return (Math.max(...lines.map(({ width }) => width)) + 2) * FONT_SIZE + 2 * PADDING;
     });
     const [short, long] = PAGES[pageSize];

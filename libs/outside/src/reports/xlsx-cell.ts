@@ -27,9 +27,9 @@ export const STYLES = [
   '</numFmts><fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>',
   '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>',
   '<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>',
-  '<cellXfs><xf/><xf fontId="1" applyFont="1" quotePrefix="1"/><xf quotePrefix="1"/>',
-  ...NUMBER_FORMATS.map((_, index) => `<xf numFmtId="${FIRST_CUSTOM_FORMAT + index}" applyNumberFormat="1"/>`),
-  '</cellXfs>',
+  '<cellXfs><xf xfId="0"/><xf xfId="0" fontId="1" applyFont="1" quotePrefix="1"/><xf xfId="0" quotePrefix="1"/>',
+  ...NUMBER_FORMATS.map((_, index) => `<xf xfId="0" numFmtId="${FIRST_CUSTOM_FORMAT + index}" applyNumberFormat="1"/>`),
+  '</cellXfs><cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>',
 ].join('');
 
 /** What XML cannot hold is written as `_x0001_`, so text that looks like that is escaped too. */
