@@ -210,6 +210,15 @@ describe('inbox', () => {
   });
 });
 
+it('stops a flow that publishes to its own topic at the depth of a chain', async () => {
+  const topic = `${rig.environment.HEADRACE_TOPIC_PREFIX}echo`;
+  const nodeList = [{ nodeType: 'SendMessage', nodeParams: { messageType: 'Topic', topic, message: 'again' } }];
+  await rig.publish({ name: 'echo', triggerList: [{ eventType: 'MessageEvent', topic }], nodeList });
+  await rig.data('POST', `/automation/topics/${topic}`, {});
+  const stopped = await until('the chain ends', async () => (await rig.runs({ flow: 'echo', status: 'Failed' }))[0]);
+  expect(stopped).toMatchObject({ depth: 16, error: { code: 'CHAIN_TOO_DEEP' } });
+});
+
 it('starts the flow that listens on a topic', async () => {
   const topic = `${rig.environment.HEADRACE_TOPIC_PREFIX}paid`;
   await rig.publish({

@@ -64,6 +64,8 @@ export interface RunHost {
   readonly calls: CallLog;
   /** The run's id, once it has one. */
   identify(): Promise<string>;
+  /** For a message that the run publishes: its trace and its chain of causes. */
+  messageProperties(): Promise<Record<string, string>>;
   /** Gives the call's idempotency key, and a signal that is aborted if the run is cancelled. In a simulation, gives nothing. */
   beginCall(
     place: string,

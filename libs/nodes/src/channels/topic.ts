@@ -22,7 +22,8 @@ export const topic: Channel = {
         const most = MESSAGE_LIMITS.topicBytes / 2 ** 20;
         throw new HeadraceError('LIMIT_EXCEEDED', `A message to a topic can have ${most} MiB at most`);
       }
-      await run.host.sql('writes', (sql) => publishToTopic(sql, message));
+      const origin = await run.host.messageProperties();
+      await run.host.sql('writes', (sql) => publishToTopic(sql, message, origin));
       return 1;
     };
   },

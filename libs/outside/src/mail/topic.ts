@@ -4,10 +4,11 @@ import type { Sql } from '@app/engine';
 export async function publishToTopic(
   sql: Sql,
   { topic, key, data }: { topic: string; key: string | null; data: string },
+  properties: Record<string, string>,
 ): Promise<void> {
   await sql.query(
     `INSERT INTO headrace.message (topic, key, data, properties)
-     VALUES ($1, $2, $3, json_build_object('id', gen_random_uuid()))`,
-    [topic, key, data],
+     VALUES ($1, $2, $3, ($4::jsonb || jsonb_build_object('id', gen_random_uuid()))::json)`,
+    [topic, key, data, JSON.stringify(properties)],
   );
 }

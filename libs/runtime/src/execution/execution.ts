@@ -29,6 +29,7 @@ import {
 import { fromJs, toText, type Value, type ValueObject } from '@app/expression';
 import type { Catalogue } from '../catalogue/catalogue.js';
 import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
+import { propertiesOf } from '../messages/message-origin.js';
 import type { Services } from '../services.js';
 import { TracedWork } from '../tracing.js';
 import type { Cause, FlowStart, Origin, QueuedTask } from './flow-start.js';
@@ -199,6 +200,12 @@ export class Execution implements Run, RunHost {
   async identify(): Promise<string> {
     if (this.asCause.runId === undefined) await (await this.seat.enter()).unit.journal.identify([this.asCause]);
     return this.asCause.runId!;
+  }
+
+  async messageProperties(): Promise<Record<string, string>> {
+    const origin = this.consequence();
+    await (await this.seat.enter()).unit.journal.identify(origin.causes);
+    return propertiesOf(origin);
   }
 
   isolate<T>(work: () => Promise<T>, node: Parameters<RunHost['isolate']>[1]): Promise<T> {

@@ -8,11 +8,11 @@ import { halves } from '../execution/batches.js';
 import { forCaller } from '../execution/transaction.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { Services } from '../services.js';
-import { traceIn } from '../tracing.js';
 import { changeLogReader } from './change-log.reader.js';
 import { cronTaskReader } from './cron-task.reader.js';
 import { flowEventReader } from './flow-event.reader.js';
 import { messageEventReader } from './message-event.reader.js';
+import { originOfMessage } from './message-origin.js';
 import type { Reader } from './reader.js';
 import { taskReader } from './task.reader.js';
 import type { BuiltInTopic } from './topics.js';
@@ -169,7 +169,7 @@ export class Intake {
   ): Promise<string | undefined> {
     if (reason !== undefined || !payload) return reason;
     try {
-      const origin = { causes: [], trace: traceIn(message.properties) };
+      const origin = originOfMessage(message.properties);
       for (const work of await reader.read({ topic, payload, origin, key: message.key }, unit)) {
         if ('handler' in work) unit.journal.enqueueTask(work);
         else unit.queue(work);

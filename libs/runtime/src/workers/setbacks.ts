@@ -7,6 +7,7 @@ import type { UnitOfWork } from '../execution/unit-of-work.js';
 import type { RuntimeSettings } from '../settings.js';
 
 const MAX_DELAY_MS = 300_000;
+const MAX_PAUSE_MS = 24 * 3_600_000;
 const LOCK_PAUSE_MS = 100;
 
 /** Not the run's fault, so they use up no attempt. */
@@ -65,12 +66,14 @@ export interface FailedAttempt {
   /** The attempt was counted when it began. */
   counted?: boolean;
   final?: boolean;
+  /** The other side has asked for this long a pause. */
+  notBeforeMs?: number;
 }
 
 /** Schedules a failed event's next attempt, or keeps it as a failure. Gives true if it will be tried again. */
 export async function handleFailure(
   unit: UnitOfWork,
-  { execution, keptProgress, counted, final }: FailedAttempt,
+  { execution, keptProgress, counted, final, notBeforeMs = 0 }: FailedAttempt,
 ): Promise<boolean> {
   const { settings, logger } = unit.services;
   const { start, secrets } = execution;
@@ -82,7 +85,12 @@ export async function handleFailure(
 
   const { calls } = start;
   const state = keptProgress && hasBegun(execution) ? execution.state : startOfEvent(event, start.flow).state;
-  const retryInMs = code === 'RETRY_LATER' ? calls?.retryInMs : free ? LOCK_PAUSE_MS : retryDelayMs(settings, attempts);
+  const retryInMs =
+    code === 'RETRY_LATER'
+      ? calls?.retryInMs
+      : free
+        ? LOCK_PAUSE_MS
+        : Math.max(retryDelayMs(settings, attempts), Math.min(notBeforeMs, MAX_PAUSE_MS));
   // A run that an operator retries makes its calls afresh, under the same idempotency keys.
   const setback = retries
     ? { payload: payloadOf(execution, state, calls), retryInMs }

@@ -1,5 +1,5 @@
 import type { Consumer, Delivery } from '@app/broker';
-import { HeadraceError, messageOf } from '@app/engine';
+import { CallError, HeadraceError, messageOf } from '@app/engine';
 import { finishEvents, leaseTask, nameOfQueue, type StoredEvent } from '@app/store';
 import { startOfEvent, type FlowStart } from '../execution/flow-start.js';
 import { forCaller } from '../execution/transaction.js';
@@ -47,12 +47,13 @@ export class TaskWorker implements Consumer {
     } catch (error) {
       // By name, because a plugin may have its own copy of the class.
       const final = (error as Error | undefined)?.name === 'PermanentTaskError';
+      const notBeforeMs = error instanceof CallError ? error.advice.retryAfterMs : undefined;
       await forCaller(services, (unit) => {
         const execution = unit.prepare(start);
         execution.fail(
           new HeadraceError('TASK_FAILED', `The task ${nameOfQueue(event.queue)} failed: ${messageOf(error)}`),
         );
-        return handleFailure(unit, { execution, counted: true, final });
+        return handleFailure(unit, { execution, counted: true, final, notBeforeMs });
       });
       return;
     }
