@@ -94,6 +94,19 @@ it('counts lines as an editor does, and rejects those that are no rows', async (
   expect((await send('{"id":1}\n{"id":\n\n7')).rejected.map(([line]) => line)).toEqual([2, 4]);
 });
 
+it('takes neither a row of totals nor lines run together for a row', async () => {
+  expect((await send('id,name,unitPrice\n1,"a,1\n2,"b",2\n3,5" disk,3\n,Total:,6')).rejected).toEqual([
+    [2, expect.stringContaining('A quote is not closed')],
+    [5, expect.stringContaining('a row of totals')],
+  ]);
+});
+
+it('reads full-width digits, and no day number as a date', async () => {
+  const { rejected } = await send('id,due\n１２,\n2,45323', 'keepGoodRows=true');
+  expect(rejected).toEqual([[3, expect.stringContaining('day number')]]);
+  expect(await stored('id')).toEqual(['12']);
+});
+
 it('takes no damaged cell of a workbook for a value', async () => {
   const failed = { attributes: 't="e"', xml: '<f>1/0</f><v>#DIV/0!</v>' };
   const rows = [['id', 'unitPrice'], [number('1.23456789012346E+18')], [number(2), failed]];

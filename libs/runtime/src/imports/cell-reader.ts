@@ -11,6 +11,8 @@ const FALSE = /^(false|f|no|n|0|falsch|faux|falso)$/i;
 const FORMULA_ERROR = /^#(N\/A|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)$/;
 /** How exporters keep a spreadsheet from dropping leading zeros. */
 const KEPT_AS_TEXT = /^="([^"]*)"$/;
+/** Which day it means depends on the program that saved it. */
+const DAY_NUMBER = /^\d{5}([.,]\d+)?$/;
 const SHOWN_LENGTH = 80;
 
 /** Reads cells as their fields' types, in the spelling of one file. */
@@ -54,9 +56,7 @@ export class CellReader {
     if (typeof cell === 'string') return this.fromText(field, cell.replace(KEPT_AS_TEXT, '$1'));
     if (cell instanceof SheetNumber) {
       if (kind === 'float') return cell.digits;
-      return isNumberType(field.type) || isDateType(field.type)
-        ? exactDigits(cell)
-        : this.fromText(field, exactDigits(cell));
+      return isNumberType(field.type) ? exactDigits(cell) : this.fromText(field, exactDigits(cell));
     }
     if ('json' in cell) return cell.json;
     const { date, time } = sheetMoment(cell);
@@ -107,6 +107,7 @@ export class CellReader {
   }
 
   private moment({ type }: Field, text: string): string {
+    if (DAY_NUMBER.test(text)) throw new UnclearCell("is a spreadsheet's day number: format the column as dates");
     const { date, time } = splitTime(text);
     const day = this.dates.choose(dateReadings(date));
     if (day === undefined) return text;

@@ -1,4 +1,4 @@
-import { suggest, writableField, type Field, type Model } from '@app/engine';
+import { isNumberType, suggest, writableField, type Field, type Model } from '@app/engine';
 import { badFile, type ImportOptions } from './options.js';
 import { isBlank, type Cell, type Line, type Table } from './table.js';
 
@@ -10,6 +10,15 @@ const plain = (name: string): string =>
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, '');
+
+const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt)$/;
+
+/** A label such as "Total", with numbers and nothing else. In a text column it would pass for a row. */
+function isTotals({ cells }: Line, fields: readonly Field[]): boolean {
+  const isLabel = (cell: Cell) => typeof cell === 'string' && TOTAL.test(plain(cell));
+  const rest = fields.filter((_, column) => !isBlank(cells[column]) && !isLabel(cells[column]));
+  return cells.some(isLabel) && rest.length > 0 && rest.every(({ type }) => isNumberType(type));
+}
 
 /** Matches headings to a model's fields, whatever their case, spacing and punctuation. */
 export class Headings {
@@ -81,7 +90,15 @@ export class Headings {
       .slice(index + 1)
       // Files that were joined repeat their header.
       .filter(({ cells }) => kept.length < 2 || kept.some((column) => cells[column] !== header.cells[column]))
-      .map(({ line, cells }) => ({ line, cells: kept.map((column) => cells[column]), fault: faultOf(cells) }));
-    return { fields: [...columns.values()], rows };
+      .map(({ line, cells, fault }) => ({
+        line,
+        cells: kept.map((column) => cells[column]),
+        fault: fault ?? faultOf(cells),
+      }));
+    const fields = [...columns.values()];
+    const last = rows.at(-1);
+    if (last && isTotals(last, fields))
+      last.fault ??= 'This looks like a row of totals. Remove it, or move it up if it is data';
+    return { fields, rows };
   }
 }

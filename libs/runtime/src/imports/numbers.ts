@@ -7,18 +7,22 @@ const SHEET_DIGITS = 15;
 /** From here on a spreadsheet shows, and saves to CSV, a rounded number such as 1.23457E+11. */
 const ROUNDED_EXPONENT = 11;
 
+/** Only these are normalised, or 10² would become 102. */
+const FULL_WIDTH = /[＋-９]/g;
+
 export const CURRENCY = /\p{Sc}/u;
 
 /** Groups are of three digits, or of two before the last as in India. */
 const pattern = (group: string, mark: string) =>
   new RegExp(
-    `^(\\d*|[1-9]\\d{0,2}(?:[${group}\\s'’]\\d{3})+|[1-9]\\d?(?:${`[${group}]`}\\d\\d)+[${group}]\\d{3})(?:[${mark}](\\d+))?(e[+-]?\\d{1,3})?$`,
+    `^(\\d*|[1-9]\\d{0,2}(?:[${group}\\s'’]\\d{3})+|[1-9]\\d?(?:[${group}]\\d\\d)+[${group}]\\d{3})(?:[${mark}](\\d+))?(e[+-]?\\d{1,3})?$`,
     'i',
   );
 const [WITH_POINT, WITH_COMMA] = [pattern(',', '.'), pattern('.', ',')];
 
 export function numberReadings(text: string): Readings {
-  const bare = text.replace(CURRENCY, '').trim().replace('−', '-');
+  const narrow = text.replace(FULL_WIDTH, (character) => character.normalize('NFKC'));
+  const bare = narrow.replace(CURRENCY, '').trim().replace('−', '-');
   // Accountants write (5) and 5- for -5.
   const negative = /^-(.*)$|^\((.*)\)$|^(.*)-$/.exec(bare);
   const unsigned = (negative ? (negative[1] ?? negative[2] ?? negative[3]!) : bare.replace(/^\+/, '')).trim();
