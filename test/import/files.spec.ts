@@ -91,14 +91,12 @@ it('counts lines as an editor does, and rejects those that are no rows', async (
     [6, expect.stringContaining('a note')],
     [7, expect.stringContaining('may have lost digits')],
   ]);
-  expect((await send('{"id":1}\n{"id":\n\n7')).rejected.map(([line]) => line)).toEqual([2, 4]);
+  expect((await send('# items\n{"id":1}\n{"id":\n\n7')).rejected.map(([line]) => line)).toEqual([1, 3, 5]);
 });
 
-it('takes neither a row of totals nor lines run together for a row', async () => {
-  expect((await send('id,name,unitPrice\n1,"a,1\n2,"b",2\n3,5" disk,3\n,Total:,6')).rejected).toEqual([
-    [2, expect.stringContaining('A quote is not closed')],
-    [5, expect.stringContaining('a row of totals')],
-  ]);
+it('does not take a row of totals for data', async () => {
+  const { rejected } = await send('id,name,unitPrice\n3,5" disk,3\n,Total:,3');
+  expect(rejected).toEqual([[3, expect.stringContaining('a row of totals')]]);
 });
 
 it('reads full-width digits, and no day number as a date', async () => {
@@ -127,6 +125,7 @@ it.each([
   ['two columns are headed name', () => 'id,name,Name\n1,a,b'],
   ['is a header', () => '1,a\n2,b'],
   ['Line 3 cannot be read as CSV', () => 'id,name\n1,a\n2,"b\n3,c'],
+  ['Line 2 cannot be read as CSV', () => 'id,name\n1,"a\n2,"b"'],
   ['The file is empty', () => ''],
   ['name its encoding', () => Buffer.from(CLEAN, 'latin1')],
   ['cannot be read as XLSX', () => workbook({ S: [HEADER] }).slice(0, 200)],

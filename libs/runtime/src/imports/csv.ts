@@ -14,15 +14,6 @@ async function readLines(
   maxRows: number,
 ): Promise<{ lines: Line[]; fault?: string }> {
   const { parse } = await import('csv-parse');
-  const { parse: parseStrictly } = await import('csv-parse/sync');
-  // Stray quotes, as in 5" disk, are let through. One that swallows the following lines is not.
-  const faultOf = (raw: string): string | undefined => {
-    try {
-      return void parseStrictly(raw, { delimiter, record_delimiter: '\n', trim: true });
-    } catch {
-      return 'A quote is not closed, and takes in the following lines';
-    }
-  };
   const lines: Line[] = [];
   let line = 1;
   const parser = parse({
@@ -31,12 +22,9 @@ async function readLines(
     relax_column_count: true,
     relax_quotes: true,
     trim: true,
-    raw: true,
-    on_record: (entry: unknown) => {
-      const { record: cells, raw } = entry as { record: string[]; raw: string };
-      const height = cells.join('').split('\n').length;
-      if (!cells.every(isBlank)) lines.push({ line, cells, fault: height > 1 ? faultOf(raw) : undefined });
-      line += height;
+    on_record: (cells: string[]) => {
+      if (!cells.every(isBlank)) lines.push({ line, cells });
+      line += cells.join('').split('\n').length;
       return null;
     },
   });
@@ -47,6 +35,7 @@ async function readLines(
     const error = await new Promise((done) =>
       last ? parser.end(done) : parser.write(bytes.subarray(at, at + CHUNK_BYTES), done),
     );
+    // The rest of the parser's message can quote a sensitive value.
     if (error) return { lines, fault: `Line ${line} cannot be read as CSV. ${messageOf(error).split(':')[0]}` };
     if (last) break;
     await breathe();

@@ -90,10 +90,10 @@ export class Headings {
       .slice(index + 1)
       // Files that were joined repeat their header.
       .filter(({ cells }) => kept.length < 2 || kept.some((column) => cells[column] !== header.cells[column]))
-      .map(({ line, cells, fault }) => ({
+      .map(({ line, cells }) => ({
         line,
         cells: kept.map((column) => cells[column]),
-        fault: fault ?? faultOf(cells),
+        fault: faultOf(cells),
       }));
     const fields = [...columns.values()];
     const last = rows.at(-1);

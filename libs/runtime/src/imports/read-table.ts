@@ -8,6 +8,8 @@ import { readXlsx } from './xlsx.js';
 
 const ZIP = '504b0304';
 const OLD_OFFICE = 'd0cf11e0';
+/** Also after one line of something else, which is then rejected as a line, and not as bad CSV. */
+const JSON_START = /^\s*(?:\[\s*)?\{|^.*\r?\n\{ ?"\w+": ?/;
 
 function decode(bytes: Buffer, encoding: string): string {
   try {
@@ -25,7 +27,7 @@ async function readFormat(bytes: Buffer, headings: Headings, options: ImportOpti
   if (magic === OLD_OFFICE) throw badFile('This is an XLS file, or has a password. Save it as XLSX without one');
   if (format ? format === 'xlsx' : magic === ZIP) return readXlsx(bytes, headings, options);
   const text = decode(bytes, encoding);
-  const isJson = format ? format === 'jsonl' : /^\s*(\[\s*)?\{/.test(text);
+  const isJson = format ? format === 'jsonl' : JSON_START.test(text);
   return isJson ? readJsonLines(text, headings) : readCsv(text, headings, options);
 }
 
