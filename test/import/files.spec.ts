@@ -91,7 +91,18 @@ it('counts lines as an editor does, and rejects those that are no rows', async (
     [6, expect.stringContaining('a note')],
     [7, expect.stringContaining('may have lost digits')],
   ]);
-  expect((await send('{"id":1}\n{"id":\n\n7')).rejected.map(([line]) => line)).toEqual([2, 4]);
+  expect((await send('# items\n{"id":1}\n{"id":\n\n7')).rejected.map(([line]) => line)).toEqual([1, 3, 5]);
+});
+
+it('does not take a row of totals for data', async () => {
+  const { rejected } = await send('id,name,unitPrice\n3,5" disk,3\n,Total:,3');
+  expect(rejected).toEqual([[3, expect.stringContaining('a row of totals')]]);
+});
+
+it('reads full-width digits, and no day number as a date', async () => {
+  const { rejected } = await send('id,due\n１２,\n2,45323', 'keepGoodRows=true');
+  expect(rejected).toEqual([[3, expect.stringContaining('day number')]]);
+  expect(await stored('id')).toEqual(['12']);
 });
 
 it('takes no damaged cell of a workbook for a value', async () => {
@@ -114,6 +125,7 @@ it.each([
   ['two columns are headed name', () => 'id,name,Name\n1,a,b'],
   ['is a header', () => '1,a\n2,b'],
   ['Line 3 cannot be read as CSV', () => 'id,name\n1,a\n2,"b\n3,c'],
+  ['Line 2 cannot be read as CSV', () => 'id,name\n1,"a\n2,"b"'],
   ['The file is empty', () => ''],
   ['name its encoding', () => Buffer.from(CLEAN, 'latin1')],
   ['cannot be read as XLSX', () => workbook({ S: [HEADER] }).slice(0, 200)],

@@ -35,7 +35,8 @@ async function readLines(
     const error = await new Promise((done) =>
       last ? parser.end(done) : parser.write(bytes.subarray(at, at + CHUNK_BYTES), done),
     );
-    if (error) return { lines, fault: `Line ${line} cannot be read as CSV. ${messageOf(error)}` };
+    // The rest of the parser's message can quote a sensitive value.
+    if (error) return { lines, fault: `Line ${line} cannot be read as CSV. ${messageOf(error).split(':')[0]}` };
     if (last) break;
     await breathe();
   }
