@@ -61,6 +61,8 @@ export interface CompiledTrigger {
   readonly operations: readonly RowOperation[];
   /** An update counts only if it changes one of these. Empty means any update. */
   readonly watchedFields: readonly string[];
+  /** A form's inputs, which its parameters must fit however it is started. */
+  readonly inputs?: FlowDocument['inputs'];
   /** The schedule whose ticks it takes. */
   readonly cronId?: string;
   readonly topic?: string;

@@ -1,6 +1,5 @@
-import { compileExpression, type Expression, type ValueObject } from '@app/expression';
+import { compileExpression, type Expression } from '@app/expression';
 import type { EventType, FlowDocument, TriggerDocument } from '../document/flow-document.js';
-import { readInputs } from '../document/form-input.js';
 import { suggest } from '../errors.js';
 import { fieldOf, modelOf, type Model, type Models } from '../model/model.js';
 import { CONTEXT_NAMES, ROW_NAMES } from '../run/context.js';
@@ -43,16 +42,6 @@ function checkForm(
         .at(['triggerCondition'])
         .fault('UNKNOWN_FIELD', `The form has no input "${name}"`, suggest(name, names));
   }
-}
-
-/** Subflow nodes and messages reach a form without a submission, but none of them gets past its trigger's condition. */
-function conditionOf({ inputs }: FlowDocument, condition: Expression | undefined): CompiledTrigger['condition'] {
-  if (!inputs) return condition && ((context) => condition.evaluate(context));
-  return (context) => {
-    const params = context.TriggerParams as ValueObject;
-    Object.assign(params, readInputs(inputs, params));
-    return condition ? condition.evaluate(context) : true;
-  };
 }
 
 function checkRowModel(trigger: TriggerDocument, model: Model | undefined, diagnostics: Diagnostics): void {
@@ -130,7 +119,8 @@ function compileTrigger(
     modelName: sourceModel,
     operations,
     watchedFields: watchedFields(flow, trigger, condition, diagnostics),
-    condition: conditionOf(flow, condition),
+    inputs: flow.inputs,
+    condition: condition && ((context) => condition.evaluate(context)),
   };
 }
 

@@ -24,6 +24,7 @@ export interface ReadGuard {
 export interface PlannedStatement {
   readonly executor: StatementExecutor;
   readonly keySlot?: number;
+  readonly sensitiveSlots: readonly number[];
   readonly guard?: ReadGuard;
   /** The flow updates or deletes rows of this model, so runs of one batch must take turns at each key. */
   readonly contended: boolean;
@@ -108,7 +109,14 @@ export class FlowPlan {
         reportedKey,
         prepare: true,
       });
-      planned = { executor, keySlot, guard, watched, contended: this.changed.has(model.name) };
+      planned = {
+        executor,
+        keySlot,
+        sensitiveSlots: sensitiveSlotsOf(statement),
+        guard,
+        watched,
+        contended: this.changed.has(model.name),
+      };
       this.planned.set(statement, planned);
     }
     return planned;

@@ -2,7 +2,6 @@ import {
   buttonModelOf,
   HeadraceError,
   objectSchema,
-  readInputs,
   strictObject,
   textOrNumber,
   withoutNulls,
@@ -69,11 +68,10 @@ export function startOfApiEvent({ catalogue, clock }: UnitOfWork, event: ApiEven
       `The form "${flow.name}" is a button, and needs the id of its ${trigger.modelName}`,
     );
   }
-  const given = event.eventParams ?? {};
   const start: FlowStart = {
     flow,
     trigger,
-    params: document.inputs ? readInputs(document.inputs, given) : typedParams(trigger, given),
+    params: typedParams(trigger, event.eventParams ?? {}),
     modelName: trigger.modelName,
     rowId: event.sourceRowId ?? undefined,
     actor: event.actor ?? undefined,

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { assertWithinWriteLimit, type ExecutionResult } from '@app/data';
 import {
   createContext,
   FlowError,
@@ -8,11 +7,8 @@ import {
   HeadraceError,
   initialState,
   interpret,
-  isWrite,
   LIMITS,
   Secrets,
-  sensitiveSlotsOf,
-  simpleKeyOf,
   toHeadraceError,
   type CallLog,
   type Clock,
@@ -24,20 +20,18 @@ import {
   type Statement,
   type StatementResult,
   type Strand,
-  type WriteStatement,
 } from '@app/engine';
-import { fromJs, toText, type Value, type ValueObject } from '@app/expression';
+import { fromJs, type Value, type ValueObject } from '@app/expression';
 import type { Catalogue } from '../catalogue/catalogue.js';
-import type { FlowPlan, PlannedStatement } from '../catalogue/flow-plan.js';
+import type { FlowPlan } from '../catalogue/flow-plan.js';
 import { propertiesOf } from '../messages/message-origin.js';
 import type { Services } from '../services.js';
 import { TracedWork } from '../tracing.js';
+import { executeFor } from './data-access.js';
 import type { Cause, FlowStart, Origin, QueuedTask } from './flow-start.js';
-import { keysIn } from './gateway.js';
 import { concurrencyKeyOf } from './held-back.js';
 import type { Seat } from './seat.js';
 import { passesCondition, typedParams } from './trigger-input.js';
-import type { UnitOfWork } from './unit-of-work.js';
 
 /** One attempt at one run, and the engine's host while it lasts. */
 export class Execution implements Run, RunHost {
@@ -67,7 +61,7 @@ export class Execution implements Run, RunHost {
     private readonly services: Services,
     readonly catalogue: Catalogue,
     private readonly clock: Clock,
-    private readonly parent?: Execution,
+    readonly parent?: Execution,
   ) {
     const { flow, modelName, rowId } = start;
     this.flow = flow.compiled;
@@ -170,25 +164,7 @@ export class Execution implements Run, RunHost {
   }
 
   execute(statement: Statement, values: Value[], strand: Strand): Promise<StatementResult> {
-    const { seat } = this;
-    const venue = seat.ready;
-    if (!venue) return seat.enter().then(() => this.execute(statement, values, strand));
-    const { gateway, unit } = venue;
-    const planned = gateway.plan.statement(statement);
-    if (planned.guard) unit.assertLocksAreSound(this.start.flow);
-    seat.locked ||= planned.guard !== undefined;
-    if (isWrite(statement)) this.assertMayWrite(statement);
-    if (statement.model.sensitiveFields.length > 0)
-      for (const slot of sensitiveSlotsOf(statement)) this.secrets.add(values[slot]!);
-    const request =
-      strand.deadline === undefined
-        ? gateway.request(seat.number, planned, values)
-        : gateway.requestUntil(strand.deadline, planned, values);
-    return request.then((result) => {
-      for (const row of result.rows) this.secrets.addRow(statement.model, row);
-      if (isWrite(statement) && result.count > 0) this.noteWrite(unit, statement, planned, values, result);
-      return result;
-    });
+    return executeFor(this, this.seat, statement, values, strand);
   }
 
   async sql<T>(effect: 'reads' | 'writes', work: (sql: Sql) => Promise<T>): Promise<T> {
@@ -279,38 +255,5 @@ export class Execution implements Run, RunHost {
       'CHAIN_TOO_DEEP',
       `A chain of flows can be ${LIMITS.chainDepth} runs long at most: ${chain}`,
     );
-  }
-
-  private assertMayWrite(statement: WriteStatement): void {
-    if (this.flow.readonly) {
-      throw new HeadraceError(
-        'READONLY_FLOW',
-        `The flow "${this.start.flow.name}" is readonly, so its subflows cannot write to ${statement.model.name}`,
-      );
-    }
-    this.parent?.assertMayWrite(statement);
-  }
-
-  private noteWrite(
-    unit: UnitOfWork,
-    statement: WriteStatement,
-    { keySlot, watched }: PlannedStatement,
-    values: Value[],
-    result: ExecutionResult,
-  ): void {
-    const { model } = statement;
-    this.seat.wrote = true;
-    assertWithinWriteLimit(model, result.count);
-    if (!result.passesCheck)
-      throw new HeadraceError('OUT_OF_SCOPE', `This would put a ${model.name} row outside the flow's dataScope`);
-    if (!watched && !model.ripples[statement.kind] && !unit.simulation) return;
-
-    const key = simpleKeyOf(model);
-    const keys =
-      keySlot !== undefined
-        ? keysIn(values, keySlot)
-        : (result.keys ?? (key ? result.rows.map((row) => toText(row[key.name]!)) : []));
-    unit.authors.note(model, keys, this.consequence());
-    unit.simulation?.noteWrite(this, statement, values, result, keys);
   }
 }

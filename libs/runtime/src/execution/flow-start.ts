@@ -52,36 +52,16 @@ export interface QueuedTask {
   readonly start: FlowStart;
 }
 
-/** This is a stored format: later releases must read it. */
-type Payload = Partial<
-  Pick<
-    FlowStart,
-    'params' | 'previous' | 'actor' | 'causes' | 'secrets' | 'late' | 'state' | 'scrubbed' | 'trace' | 'calls'
-  >
->;
+const OPTIONAL = ['actor', 'secrets', 'late', 'state', 'scrubbed', 'trace', 'calls'] as const;
 
-export function encodePayload({
-  params,
-  previous,
-  actor,
-  causes,
-  secrets,
-  late,
-  state,
-  scrubbed,
-  trace,
-  calls,
-}: Payload): string {
-  const payload: ValueObject = { params: params ?? {} };
-  if (previous) payload.previous = previous;
-  if (actor) payload.actor = fromJs(actor);
-  if (causes?.length) payload.causes = fromJs(causes);
-  if (secrets) payload.secrets = fromJs(secrets);
-  if (trace) payload.trace = fromJs(trace);
-  if (late) payload.late = true;
-  if (scrubbed) payload.scrubbed = true;
-  if (state) payload.state = fromJs(state);
-  if (calls) payload.calls = fromJs(calls);
+/** This is a stored format: later releases must read it. */
+type Payload = Partial<Pick<FlowStart, 'params' | 'previous' | 'causes' | (typeof OPTIONAL)[number]>>;
+
+export function encodePayload(given: Payload): string {
+  const payload: ValueObject = { params: given.params ?? {} };
+  if (given.previous) payload.previous = given.previous;
+  if (given.causes?.length) payload.causes = fromJs(given.causes);
+  for (const name of OPTIONAL) if (given[name]) payload[name] = fromJs(given[name]);
   return serialize(payload);
 }
 
@@ -113,36 +93,17 @@ export const eventOfTask = ({ handler, nodeId, start }: QueuedTask): NewEvent =>
 });
 
 export function startOfEvent(event: StoredEvent, flow: PublishedFlow): FlowStart {
-  const {
-    params = {},
-    previous,
-    actor,
-    causes = [],
-    secrets,
-    late,
-    state,
-    scrubbed,
-    trace,
-    calls,
-  } = deserialize(event.payload) as Payload;
   const { sourceModel: modelName, rowId, orderKey } = event;
   const trigger = flow.compiled.triggers.find(({ id }) => id === event.triggerId);
   return {
     flow,
     trigger,
     event,
-    params,
-    previous,
-    actor,
-    causes,
-    secrets,
-    late,
-    state,
-    scrubbed,
-    trace,
-    calls,
     modelName,
     rowId,
     orderKey,
+    params: {},
+    causes: [],
+    ...(deserialize(event.payload) as Payload),
   };
 }

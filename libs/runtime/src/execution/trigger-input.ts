@@ -2,6 +2,7 @@ import {
   coerce,
   createContext,
   HeadraceError,
+  readInputs,
   toHeadraceError,
   type Clock,
   type CompiledTrigger,
@@ -10,8 +11,12 @@ import {
 import { setOwn, type ValueObject } from '@app/expression';
 import type { FlowStart } from './flow-start.js';
 
-/** Parameters that are named like the source model's fields take those fields' types. */
-export function typedParams({ model }: Pick<CompiledTrigger, 'model'>, given: ValueObject): ValueObject {
+/** Parameters that are named like the source model's fields take those fields' types. A form's go by its inputs. */
+export function typedParams(
+  { model, inputs }: Pick<CompiledTrigger, 'model' | 'inputs'>,
+  given: ValueObject,
+): ValueObject {
+  if (inputs) return readInputs(inputs, given);
   if (!model) return given;
   const params = { ...given };
   for (const name of Object.keys(given)) {

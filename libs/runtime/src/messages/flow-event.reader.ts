@@ -37,7 +37,10 @@ export const flowEventReader: Reader = {
     const { flowId, triggerId, sourceModel, sourceRowId, triggerParams, context } = parseInput(schema, payload);
     const { flow, trigger, active } = targetOf(catalogue, flowId, triggerId);
     if (!active) throw new HeadraceError('BAD_REQUEST', `The flow "${flow.name}" or its trigger is not active`);
-    const params = trigger ? typedParams(trigger, withDates(trigger.model, triggerParams)) : triggerParams;
+    const { flowType, inputs } = flow.compiled.document;
+    if (flowType === 'OnchangeFlow')
+      throw new HeadraceError('BAD_REQUEST', `The flow "${flow.name}" only answers a form's onchange`);
+    const params = typedParams(trigger ?? { inputs }, withDates(trigger?.model, triggerParams));
     const start = {
       ...origin,
       flow,

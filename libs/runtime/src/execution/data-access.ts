@@ -1,0 +1,79 @@
+import { assertWithinWriteLimit, type ExecutionResult } from '@app/data';
+import {
+  HeadraceError,
+  isWrite,
+  simpleKeyOf,
+  type Statement,
+  type StatementResult,
+  type Strand,
+  type WriteStatement,
+} from '@app/engine';
+import { toText, type Value } from '@app/expression';
+import type { PlannedStatement } from '../catalogue/flow-plan.js';
+import type { Execution } from './execution.js';
+import { keysIn } from './gateway.js';
+import type { Seat } from './seat.js';
+import type { UnitOfWork } from './unit-of-work.js';
+
+/** Sends a run's statement to the database, within what the run may do, and notes what it has seen and written. */
+export function executeFor(
+  execution: Execution,
+  seat: Seat,
+  statement: Statement,
+  values: Value[],
+  strand: Strand,
+): Promise<StatementResult> {
+  const venue = seat.ready;
+  if (!venue) return seat.enter().then(() => executeFor(execution, seat, statement, values, strand));
+  const { gateway, unit } = venue;
+  const planned = gateway.plan.statement(statement);
+  if (planned.guard) unit.assertLocksAreSound(execution.start.flow);
+  seat.locked ||= planned.guard !== undefined;
+  if (isWrite(statement)) assertMayWrite(execution, statement);
+  for (const slot of planned.sensitiveSlots) execution.secrets.add(values[slot]!);
+  const request =
+    strand.deadline === undefined
+      ? gateway.request(seat.number, planned, values)
+      : gateway.requestUntil(strand.deadline, planned, values);
+  return request.then((result) => {
+    for (const row of result.rows) execution.secrets.addRow(statement.model, row);
+    if (isWrite(statement) && result.count > 0) {
+      seat.wrote = true;
+      noteWrite(execution, unit, statement, planned, values, result);
+    }
+    return result;
+  });
+}
+
+function assertMayWrite(execution: Execution, statement: WriteStatement): void {
+  if (execution.flow.readonly) {
+    throw new HeadraceError(
+      'READONLY_FLOW',
+      `The flow "${execution.start.flow.name}" is readonly, so its subflows cannot write to ${statement.model.name}`,
+    );
+  }
+  if (execution.parent) assertMayWrite(execution.parent, statement);
+}
+
+function noteWrite(
+  execution: Execution,
+  unit: UnitOfWork,
+  statement: WriteStatement,
+  { keySlot, watched }: PlannedStatement,
+  values: Value[],
+  result: ExecutionResult,
+): void {
+  const { model } = statement;
+  assertWithinWriteLimit(model, result.count);
+  if (!result.passesCheck)
+    throw new HeadraceError('OUT_OF_SCOPE', `This would put a ${model.name} row outside the flow's dataScope`);
+  if (!watched && !model.ripples[statement.kind] && !unit.simulation) return;
+
+  const key = simpleKeyOf(model);
+  const keys =
+    keySlot !== undefined
+      ? keysIn(values, keySlot)
+      : (result.keys ?? (key ? result.rows.map((row) => toText(row[key.name]!)) : []));
+  unit.authors.note(model, keys, execution.consequence());
+  unit.simulation?.noteWrite(execution, statement, values, result, keys);
+}
