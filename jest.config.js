@@ -11,6 +11,8 @@ export default {
   testMatch: ['**/*.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/pulsar/'],
   testTimeout: 60_000,
+  // Most specs wait on the database or on timers, so even two cores are better used by several workers.
+  maxWorkers: 3,
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],

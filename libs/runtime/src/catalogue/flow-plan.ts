@@ -3,6 +3,7 @@ import {
   equalitiesOf,
   isWrite,
   keySlotOf,
+  sensitiveSlotsOf,
   relatedModelsOf,
   simpleKeyOf,
   type Model,
