@@ -15,7 +15,7 @@ describe('the address check', () => {
       '::ffff:7f00:1',
       '::7f00:1',
     ],
-    ...['64:ff9b::a00:1', '2002:7f00:1::'],
+    ...['64:ff9b::a00:1', '2002:7f00:1::', '64:ff9b:1::808:808', '64:ff9b:1:a00:0:100:808:808'],
   ])('refuses %s', (address) => expect(isPublicAddress(address)).toBe(false));
 
   it.each(['93.184.216.34', '172.32.0.1', '2606:4700::1', '64:ff9b::5db8:d822'])('passes %s', (address) =>

@@ -11,7 +11,7 @@ beforeAll(async () => {
   smtp = await startSmtp();
   gateway = createServer(async (request, response) => {
     posts.push({ url: request.url, headers: request.headers, body: await text(request) });
-    response.writeHead(statuses.shift() ?? 200).end();
+    response.writeHead(statuses.shift() ?? 200, { location: '/moved' }).end(posts.at(-1).body);
   });
   await once(gateway.listen(0, '127.0.0.1'), 'listening');
   host = `127.0.0.1:${gateway.address().port}`;
@@ -88,6 +88,16 @@ describe('email', () => {
     expect(mail.attachments.map(({ filename, content }) => [filename, content.toString('hex')])).toEqual([
       ['cities.csv', Buffer.from('\uFEFFcity\r\nКиїв\r\n').toString('hex')],
       ['_a.bin', '00ff'],
+    ]);
+  });
+
+  it.each(['Ann <3', '<Ann>', 'Ann > Bob', 'ann@home'])('takes %s for a name', async (name) => {
+    await run([email({ recipient: '{{ TriggerParams.name }} <{{ TriggerParams.email }}>' })], {
+      name,
+      email: 'ann@example.com',
+    });
+    expect(smtp.mails).toMatchObject([
+      { deliveredTo: 'ann@example.com', to: { value: [{ name, address: 'ann@example.com' }] } },
     ]);
   });
 
@@ -171,6 +181,29 @@ describe('gateway', () => {
     expect((await run([chat()])).failures).toMatchObject([{ attempts: 1 }]);
   });
 
+  it.each([301, 302, 303])('fails at a %i, which would drop the message', async (status) => {
+    statuses = [status];
+    const { failures } = await run([chat()]);
+    expect(failures).toMatchObject([{ attempts: 1, error: { message: expect.stringContaining('drops the body') } }]);
+    expect(posts).toHaveLength(1);
+  });
+
+  it.each([307, 308])('follows a %i with the message', async (status) => {
+    statuses = [status];
+    expect((await run([chat()])).failures).toEqual([]);
+    expect(posts[1]).toMatchObject({ url: '/moved', body: '{"text":"Hello"}' });
+  });
+
+  it('quotes a refusal, unless it could echo a sensitive value', async () => {
+    const refusal = async (text) => {
+      statuses = [400];
+      const { failures } = await run([chat({ message: text })], { pin: 'open-sesame' });
+      return failures[0].error.message.split('answered 400: ')[1];
+    };
+    expect(await refusal('Hello')).toBe('{"text":"Hello"}');
+    expect(await refusal(`${'x'.repeat(282)} {{ TriggerParams.pin }}`)).toBe('[redacted]');
+  });
+
   it('calls no loopback server that is not allowed', async () => {
     const { failures } = await run([chat({ url: `http://127.0.0.1:${smtp.credential.port}/` })]);
     expect(failures).toMatchObject([{ error: { message: expect.stringContaining('HEADRACE_HTTP_ALLOW') } }]);
@@ -245,6 +278,16 @@ it('keeps no sensitive value, in any spelling, with a delivery that failed', asy
   );
   expect(failures).toHaveLength(2);
   expect(JSON.stringify([failures, await rig.db.query('SELECT * FROM headrace.flow_event')])).not.toContain('sesame');
+});
+
+it.each([
+  create('sent', 'Log', { id: '{{ TriggerParams.pin }}' }),
+  node('sent', 'ComputeData', { expression: 'TriggerParams.pin', valueType: 'BigDecimal' }),
+])('shows no part of a long sensitive value that $nodeType quotes', async (failing) => {
+  await rig.publish(apiFlow('quoting', [failing]));
+  const { error } = await rig.fire('quoting', { pin: `sesame-${'x'.repeat(200)}` });
+  expect(error).toContain('[redacted]');
+  expect(error).not.toContain('sesame');
 });
 
 it.each(['fails', 'is simulated'])('sends nothing from a run that %s', async (end) => {

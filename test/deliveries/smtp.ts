@@ -9,23 +9,24 @@ export const SECRET_KEY = { HEADRACE_SECRET_KEY: 'a-key-for-the-tests-only-01234
 const refusal = (responseCode, message) => Object.assign(new Error(message), { responseCode });
 
 /** A loopback SMTP server. It knows nobody at unknown@, and takes the message for busy@ only the second time. */
-export async function startSmtp() {
+export async function startSmtp(tls?: { key: Buffer; cert: Buffer }) {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any
   const mails: any[] = [];
   const server = new SMTPServer({
-    disabledCommands: ['STARTTLS'],
-    allowInsecureAuth: true,
+    ...(tls ?? { disabledCommands: ['STARTTLS'], allowInsecureAuth: true }),
     disableReverseLookup: true,
     onAuth: ({ username, password }, _, done) =>
       password === PASSWORD ? done(null, { user: username }) : done(refusal(535, `Not ${password}`)),
     onRcptTo: ({ address }, _, done) => done(address.startsWith('unknown@') ? refusal(550, 'No such user') : undefined),
-    async onData(stream, { envelope }, done) {
+    async onData(stream, { envelope, secure }, done) {
       const deliveredTo = envelope.rcptTo.map(({ address }) => address).join();
       const deferred = deliveredTo.startsWith('busy@') && !mails.some((mail) => mail.deliveredTo === deliveredTo);
-      mails.push({ ...(await simpleParser(stream)), deliveredTo, deferred });
+      mails.push({ ...(await simpleParser(stream)), deliveredTo, deferred, secure });
       done(deferred ? refusal(451, 'Later') : undefined);
     },
   });
+  // A client that distrusts the certificate hangs up in the handshake.
+  if (tls) server.on('error', () => undefined);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.server.address() as AddressInfo;
   const login = { username: 'shop', password: PASSWORD, from: 'Shop <shop@example.com>' };

@@ -131,6 +131,8 @@ it.each([
   ['NOT IN', [MISSING]],
   ['NOT CONTAINS', MISSING],
   ['BETWEEN', [MISSING, 'z']],
+  ['NOT BETWEEN', [MISSING, '0']],
+  ['NOT BETWEEN', ['zzz', MISSING]],
   ['CHILD OF', MISSING],
   ['CHILD OF', [`ab/${MISSING}`]],
   ['START WITH', `a${MISSING}`],

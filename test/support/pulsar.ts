@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { createHmac, randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { makeCertificates } from './certificates.js';
 import { freePort, startBroker, temporaryFolder } from './pulsar-broker.js';
 
 export interface TestPulsar {
@@ -79,22 +78,6 @@ export async function createPartitionedTopic(adminUrl: string, name: string, par
     body: JSON.stringify(partitions),
   });
   if (!response.ok) throw new Error(`Cannot create ${name}: HTTP ${response.status} ${await response.text()}`);
-}
-
-async function makeCertificates(folder: string) {
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2';
-  for (const args of [
-    `${request} -subj /CN=headrace-test-ca -keyout ca.key -out ca.pem`,
-    `${request} -subj /CN=localhost -keyout broker.key -out broker.pem -CA ca.pem -CAkey ca.key` +
-      ' -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE',
-  ]) {
-    await promisify(execFile)('openssl', args.split(' '), { cwd: folder });
-  }
-  return {
-    authority: join(folder, 'ca.pem'),
-    certificate: join(folder, 'broker.pem'),
-    key: join(folder, 'broker.key'),
-  };
 }
 
 function signToken(secret: Buffer, subject: string): string {

@@ -3,6 +3,7 @@ export * from './compile/compiler.js';
 export type { DataAccess, PageReader } from './compile/data-builder.js';
 export * from './compile/diagnostics.js';
 export type { NodeBuilder } from './compile/node-builder.js';
+export * from './compile/side-effects.js';
 export * from './document/flow-document.js';
 export { isUnfilled, readInputs, type FormInput } from './document/form-input.js';
 export { buttonModelOf, FORM_ROW } from './compile/form.js';

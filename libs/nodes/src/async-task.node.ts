@@ -16,6 +16,7 @@ export const asyncTask = defineNode({
   compile({ asyncTaskHandlerCode, dataTemplate }, build) {
     const { ref } = build;
     const params = build.objectTemplate('dataTemplate', dataTemplate);
+    build.causes('queues');
     build.dependsOn('taskHandlers', 'asyncTaskHandlerCode', asyncTaskHandlerCode);
     return (run) => {
       run.host.enqueueTask(ref, asyncTaskHandlerCode, params(run));

@@ -55,6 +55,7 @@ export const generateReport = defineNode({
     const [title, name] = [build.text('title', params.title ?? ''), build.text('fileName', params.fileName)];
     const format = REPORT_FORMATS[params.format];
     const { ref } = build;
+    build.causes('stores');
     build.yields(['id', 'url', 'fileName', 'contentType', 'bytes', 'rows']);
 
     return async (run) => {

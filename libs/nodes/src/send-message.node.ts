@@ -30,6 +30,7 @@ export const sendMessage = defineNode({
     const known = [...channel.needs.flat(), ...channel.takes];
     for (const name of (Object.keys(given) as ParamName[]).filter((name) => !known.includes(name)))
       build.at(name).fault('INVALID_PROPERTY', `${messageType} has no ${name}`, 'Remove it, or set messageType.');
+    build.causes('queues');
     build.yields(['recipients']);
     const send = channel.compile(params, build);
     return async (run) => advance({ recipients: await send(run) });

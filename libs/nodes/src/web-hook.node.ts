@@ -63,7 +63,9 @@ export const webHook = ({ vault, http }: Outside) =>
       const urlOf = compileUrl(build, params.url, params.query);
       const headersOf = compileHeaders(build, params.headers);
       const bodyOf = params.body === undefined ? undefined : compileBody(build, params.body, bodyType);
-      if (bodyOf && (method === 'GET' || method === 'HEAD'))
+      const onlyReads = method === 'GET' || method === 'HEAD';
+      if (!onlyReads) build.causes('changes-outside');
+      if (bodyOf && onlyReads)
         build.at('body').fault('INVALID_PROPERTY', `A ${method} request has no body`, 'Use query, or another method.');
       if (credential) build.dependsOn('credentials', 'credential', credential, HTTP_AUTH_TYPES);
       if (signWith) build.dependsOn('credentials', 'signWith', signWith, ['signing']);
@@ -71,6 +73,7 @@ export const webHook = ({ vault, http }: Outside) =>
       build.warnIfAfterStoring();
 
       return async (run) => {
+        if (!onlyReads) run.host.assertMay('changes-outside');
         const [url, headers, body] = [urlOf(run), headersOf(run), bodyOf?.(run)];
         const credentials: HttpCredential[] = [];
         if (credential)

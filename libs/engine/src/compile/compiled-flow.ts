@@ -99,6 +99,12 @@ export interface FlowControl {
   readonly debounceMs?: number;
 }
 
+/** Counts the row that is `Previous` in a context, if it lies inside the flow's `dataScope`. */
+export interface RowScope {
+  readonly statement: Statement;
+  readonly bind: (context: ValueObject) => Value[];
+}
+
 export interface CompiledFlow {
   readonly document: FlowDocument;
   readonly sync: boolean;
@@ -108,6 +114,8 @@ export interface CompiledFlow {
   readonly triggers: readonly CompiledTrigger[];
   readonly nodes: ReadonlyMap<string, CompiledNode>;
   readonly control?: FlowControl;
+  /** By the models of a form's triggers, where the `dataScope` applies. */
+  readonly rowScopes: ReadonlyMap<string, RowScope>;
   readonly start?: string;
   readonly effects: FlowEffects;
 }

@@ -9,6 +9,7 @@ import { inputModelsOf, withRowNode } from './form.js';
 import { buildGraph } from './graph.js';
 import type { FlowEnvironment } from './node-builder.js';
 import { NodeCompiler } from './node-compiler.js';
+import { compileRowScopes } from './row-scope.js';
 import { compileTriggers } from './triggers.js';
 import { Variables } from './variables.js';
 
@@ -62,6 +63,7 @@ export function compileFlow(
   const compiler = new NodeCompiler(registry, flow, { document, readonly, onWrites });
   compiler.compileBlock(graph.order);
   compiler.warnAboutCalls();
+  const rowScopes = compileRowScopes(document, triggers, flow.dataScope, diagnostics.at(['dataScope']));
   flow.dataScope.checkUsed();
   if (triggers.length === 0) diagnostics.warn('NO_TRIGGER', 'Nothing starts this flow', 'Add an entry to triggerList.');
 
@@ -70,6 +72,7 @@ export function compileFlow(
     readonly,
     triggers,
     effects,
+    rowScopes,
     sync,
     control: compileControl(document, sync, rowModels, diagnostics),
     collectsProblems: validates,

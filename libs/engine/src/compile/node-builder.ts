@@ -16,6 +16,7 @@ import type { FlowEffects } from './compiled-flow.js';
 import { DataBuilder, type DataEnvironment } from './data-builder.js';
 import type { Diagnostics } from './diagnostics.js';
 import { outwards, type Vertex } from './graph.js';
+import { banOn, type SideEffect } from './side-effects.js';
 import type { Vantage, Variables } from './variables.js';
 
 export const returnSlotOf = (loop: string): string => `${loop}:returned`;
@@ -152,6 +153,12 @@ export class NodeBuilder {
       path: [...path, 'nodeParams', ...this.part, param],
       node: node.key ?? node.id ?? node.name,
     });
+  }
+
+  /** Declares an effect that some flow types ban. In a subflow of one, the host refuses it at run time. */
+  causes(effect: SideEffect): void {
+    const ban = banOn(effect, this.flow.flowType);
+    if (ban) this.at().fault('READONLY_FLOW', ban, 'Move the node to an AutomatedFlow.');
   }
 
   /** Declares that, because of this parameter, the node writes to Headrace's own tables. */

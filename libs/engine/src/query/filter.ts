@@ -235,10 +235,11 @@ class LeafCompiler<Input> {
     return operand;
   }
 
+  /** Either end of NOT BETWEEN can match by itself, so one that is missing takes the other with it. */
   private ends(operand: Value): Value[] {
     const ends = this.list(operand);
     if (ends.length !== 2) throw invalidFilter(`${this.describe()} needs a list of two values`);
-    return ends;
+    return ends.includes(null) ? [null, null] : ends;
   }
 
   private text(operand: Value): string {

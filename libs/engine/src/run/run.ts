@@ -1,5 +1,6 @@
 import type { Value, ValueObject } from '@app/expression';
 import type { CompiledFlow, CompiledNode } from '../compile/compiled-flow.js';
+import type { SideEffect } from '../compile/side-effects.js';
 import type { HeadraceError, Problem } from '../errors.js';
 import type { Statement, StatementResult } from '../query/statement.js';
 import type { CallLog } from './call-log.js';
@@ -52,6 +53,8 @@ export interface RunHost {
   startSubflow(trigger: string, params: ValueObject, strand: Strand): Promise<Value>;
   /** The task leaves only if the run's transaction commits. */
   enqueueTask(node: string, handler: string, params: ValueObject): void;
+  /** Throws if the type of this flow, or of one that it is a sync subflow of, bans the effect. */
+  assertMay(effect: SideEffect): void;
   warn(node: string, message: string): void;
   /** If `work` throws, what it wrote and started is undone, and the run can go on. */
   isolate<T>(work: () => Promise<T>, node: Pick<CompiledNode, 'mayWait' | 'callsOut'>): Promise<T>;
@@ -66,7 +69,7 @@ export interface RunHost {
   identify(): Promise<string>;
   /** For a message that the run publishes: its trace and its chain of causes. */
   messageProperties(): Promise<Record<string, string>>;
-  /** Gives the call's idempotency key, and a signal that is aborted if the run is cancelled. In a simulation, gives nothing. */
+  /** Gives the call's idempotency key, and a signal that is aborted if the run is cancelled. In a dry run, gives nothing. */
   beginCall(
     place: string,
     timeoutMs: number,

@@ -6,6 +6,16 @@ export const REDACTED = '[redacted]';
 // A secret as short as "7" occurs inside much innocent text, so it is hidden only where it stands alone.
 const SHORT = 4;
 const WORD = /[\p{L}\p{N}]+/gu;
+const BEFORE_ELLIPSIS = /(?=\.\.\.|…)/;
+
+/** Where the beginning of a secret stands, if the text ends in one. */
+function startOfCut(text: string, secret: string): number {
+  if (secret.length < SHORT) return text.length;
+  const head = secret.slice(0, SHORT);
+  let at = text.indexOf(head, text.length - secret.length);
+  while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(head, at + 1);
+  return at < 0 ? text.length : at;
+}
 
 export interface SecretsData {
   texts: string[];
@@ -64,6 +74,17 @@ export class Secrets {
       .sort((a, b) => b.length - a.length)
       .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text)
       .replace(WORD, (word) => (this.texts.has(word) ? REDACTED : word));
+  }
+
+  /** An error message may quote the beginning of a long value, followed by an ellipsis. */
+  redactMessage(message: string): string {
+    const pieces = this.redactText(message).split(BEFORE_ELLIPSIS);
+    const last = pieces.pop() ?? '';
+    const mended = pieces.map((piece) => {
+      const at = [...this.texts].reduce((first, secret) => Math.min(first, startOfCut(piece, secret)), piece.length);
+      return at < piece.length ? piece.slice(0, at) + REDACTED : piece;
+    });
+    return mended.join('') + last;
   }
 
   /** Goes by the name too, which covers a value that cannot be recognised, such as `true`. */

@@ -19,6 +19,7 @@ const gateway = (needs: Channel['needs'], usualNames: { recipient: string; sende
     const recipients = compileParties('recipient', params.recipient, build, String);
     const [message, sender] = [build.text('message', params.message ?? ''), build.text('sender', params.sender ?? '')];
     const data = build.objectTemplate('data', params.data ?? {});
+    const contentType = CONTENT_TYPES[bodyFormat];
     const { ref } = build;
     if (credential) build.dependsOn('credentials', 'credential', credential, GATEWAY_CREDENTIAL_TYPES);
 
@@ -31,7 +32,9 @@ const gateway = (needs: Channel['needs'], usualNames: { recipient: string; sende
         const body = ENCODINGS[bodyFormat](content);
         // Once encoded, a sensitive value would not be recognised in a failed task.
         if (run.secrets.occurIn(content)) run.secrets.add(body);
-        const task: GatewayMessage = { url: url(run), credential, contentType: CONTENT_TYPES[bodyFormat], body };
+        const address = url(run);
+        const sensitive = run.secrets.occurIn([address, body]);
+        const task: GatewayMessage = { url: address, credential, contentType, body, sensitive };
         run.host.enqueueTask(ref, DELIVERY_TASKS.gateway, task);
       }
       return bodies.length;

@@ -6,13 +6,15 @@ import { buildConnector } from 'undici';
 import { parseEndpoint, portOf } from './endpoint.js';
 
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
+/** Under any other NAT64 prefix, the network chooses where the IPv4 address stands. */
+const WELL_KNOWN_NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
 
 /** Whether an IP address belongs to the open internet. */
 export function isPublicAddress(address: string): boolean {
   const parsed = ipaddr.process(address);
   if (parsed instanceof ipaddr.IPv4) return parsed.range() === 'unicast';
   // On an IPv6-only network, NAT64 is the way to every IPv4 address.
-  if (parsed.range() === 'rfc6052') return ipaddr.fromByteArray(parsed.toByteArray().slice(12)).range() === 'unicast';
+  if (parsed.match(WELL_KNOWN_NAT64)) return ipaddr.fromByteArray(parsed.toByteArray().slice(12)).range() === 'unicast';
   return parsed.range() === 'unicast' && parsed.match(GLOBAL_IPV6);
 }
 

@@ -23,6 +23,8 @@ export interface HttpRequest {
   /** Each is sent only to the hosts that it is bound to. */
   credentials?: readonly HttpCredential[];
   maxReplyBytes?: number;
+  /** Refuses a redirect that would go on without the body, whose success would say nothing about it. */
+  mustDeliverBody?: boolean;
   signal: AbortSignal;
 }
 
@@ -84,7 +86,10 @@ export class HttpClient {
         const { location } = raw.headers;
         if (!REDIRECTS.includes(raw.status) || !location) return readReply(raw, secretsOf(credentials, tokens));
         if (redirects === HTTP_LIMITS.redirects) throw refusal(`There were more than ${redirects} redirects`);
+        const { host } = hop.url;
         hop = redirected(hop, raw.status, location);
+        if (request.mustDeliverBody && hop.body === undefined)
+          throw refusal(`${host} redirects with ${raw.status}, which drops the body. Use the address that it leads to`);
       }
     } catch (error) {
       // The other side chooses the address of a redirect, which a message may name.

@@ -1,16 +1,23 @@
-import type { Sql } from '@app/engine';
+import { REDACTED, type Sql } from '@app/engine';
 import { HTTP_AUTH_TYPES } from '../credentials/index.js';
 import { failureOf, isSuccess } from '../http/index.js';
 import type { Outside } from '../outside.js';
 
 export const GATEWAY_CREDENTIAL_TYPES = [...HTTP_AUTH_TYPES, 'signing'] as const;
 
-export type GatewayMessage = { url: string; credential: string | null; contentType: string; body: string };
+export type GatewayMessage = {
+  url: string;
+  credential: string | null;
+  contentType: string;
+  body: string;
+  /** The address or the body holds a sensitive value. */
+  sensitive: boolean;
+};
 
 export async function postToGateway(
   sql: Sql,
   { vault, http }: Outside,
-  { url, credential, contentType, body }: GatewayMessage,
+  { url, credential, contentType, body, sensitive }: GatewayMessage,
   { idempotencyKey, traceparent, signal }: { idempotencyKey: string; traceparent?: string; signal: AbortSignal },
 ): Promise<void> {
   const credentials = credential === null ? [] : [await vault.open(sql, credential, GATEWAY_CREDENTIAL_TYPES)];
@@ -19,6 +26,7 @@ export async function postToGateway(
     'idempotency-key': idempotencyKey,
     ...(traceparent && { traceparent }),
   };
-  const reply = await http.send({ url, method: 'POST', headers, body, credentials, signal });
-  if (!isSuccess(reply)) throw failureOf(new URL(url).host, reply);
+  const reply = await http.send({ url, method: 'POST', headers, body, credentials, signal, mustDeliverBody: true });
+  // A gateway may echo a value decoded, encoded again or in part, so only leaving its words out is safe.
+  if (!isSuccess(reply)) throw failureOf(new URL(url).host, sensitive ? { ...reply, body: REDACTED } : reply);
 }

@@ -1,12 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { isBusy, isOutage } from '@app/data';
 import {
   HeadraceError,
   idSchema,
+  newCallLog,
   objectSchema,
   readInputs,
   strictObject,
   textOrNumber,
   UnknownNameError,
+  type CallLog,
   type CompiledTrigger,
 } from '@app/engine';
 import type { ValueObject } from '@app/expression';
@@ -71,9 +74,11 @@ export class Simulator {
         'simulateEvent is refused in production; set HEADRACE_ENV to staging or development',
       );
     }
+    // An attempt that loses a lock is repeated, and must not repeat its calls.
+    const calls = newCallLog(randomUUID());
     try {
       return await forCaller(this.services, async (unit) => {
-        const report = await this.run(unit, request);
+        const report = await this.run(unit, request, calls);
         if (!request.commit) throw new DryRun(report);
         return report;
       });
@@ -90,7 +95,7 @@ export class Simulator {
     return unit.catalogue.flowNamed(name);
   }
 
-  private async run(unit: UnitOfWork, request: SimulationRequest): Promise<ValueObject> {
+  private async run(unit: UnitOfWork, request: SimulationRequest, calls: CallLog): Promise<ValueObject> {
     const flow = await this.flowOf(unit, request);
     const trigger = triggerOf(flow, request);
     const typed = (params: ValueObject) => (trigger ? typedParams(trigger, params) : params);
@@ -107,9 +112,10 @@ export class Simulator {
       rowId: request.sourceRowId ?? undefined,
       actor: request.actor ?? undefined,
       causes: [],
+      calls,
     });
     const plan = new FlowPlan(flow, unit.catalogue, true);
-    const simulation = (unit.simulation = new Simulation());
+    const simulation = (unit.simulation = new Simulation(request.commit === true));
     try {
       await unit.savepoint(async () => {
         await runRoots(unit, plan, [execution], { keepsProgress: !(request.rollbackOnFail ?? !plan.keepsProgress) });

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import {
+  banOn,
   createContext,
   FlowError,
   FlowRejectedError,
@@ -16,6 +17,7 @@ import {
   type Run,
   type RunHost,
   type RunState,
+  type SideEffect,
   type Sql,
   type Statement,
   type StatementResult,
@@ -149,7 +151,7 @@ export class Execution implements Run, RunHost {
     const place = error instanceof FlowError ? error : { flow: flow.name, node, model, rowId };
     const options = this.secrets.isEmpty && error.cause ? { cause: error.cause } : undefined;
     this.failedNode = node;
-    this.error = FlowError.of(error.code, this.secrets.redactText(error.message), place, options);
+    this.error = FlowError.of(error.code, this.secrets.redactMessage(error.message), place, options);
     this.error.details = error.details;
     if (this.error instanceof FlowRejectedError) {
       const { problems = [{ message: error.message, node }] } = error as Partial<RejectionError>;
@@ -158,7 +160,7 @@ export class Execution implements Run, RunHost {
         model,
         rowId,
         ...problem,
-        message: this.secrets.redactText(problem.message),
+        message: this.secrets.redactMessage(problem.message),
       }));
     }
   }
@@ -167,7 +169,14 @@ export class Execution implements Run, RunHost {
     return executeFor(this, this.seat, statement, values, strand);
   }
 
+  assertMay(effect: SideEffect): void {
+    const ban = banOn(effect, this.flow.document.flowType);
+    if (ban) throw new HeadraceError('READONLY_FLOW', `${ban}, as "${this.start.flow.name}" would`);
+    this.parent?.assertMay(effect);
+  }
+
   async sql<T>(effect: 'reads' | 'writes', work: (sql: Sql) => Promise<T>): Promise<T> {
+    if (effect === 'writes') this.assertMay('stores');
     const { gateway } = await this.seat.enter();
     this.seat.wrote ||= effect === 'writes';
     return gateway.direct(work);
@@ -201,7 +210,8 @@ export class Execution implements Run, RunHost {
   async beginCall(place: string, timeoutMs: number, description: ValueObject): ReturnType<RunHost['beginCall']> {
     const { seat } = this;
     const venue = await seat.beforeCall(timeoutMs);
-    if (venue?.unit.simulation) return venue.unit.simulation.noteCall(this, description);
+    const simulation = venue?.unit.simulation;
+    if (simulation && !simulation.commits) return simulation.noteCall(this, description);
     return {
       idempotencyKey: hash('sha256', `${seat.calls.seed} ${place}`, 'hex').slice(0, 32),
       signal: seat.ownership?.segments?.signal,
@@ -222,6 +232,7 @@ export class Execution implements Run, RunHost {
       throw new HeadraceError('LIMIT_EXCEEDED', `One run can start ${LIMITS.subflowsPerRun} subflows at most`);
     }
     if (!flow.compiled.sync) {
+      this.assertMay('queues');
       this.subflowStarts.push({ ...start, secrets: this.secrets.within(params) });
       return true;
     }
@@ -233,13 +244,14 @@ export class Execution implements Run, RunHost {
   }
 
   enqueueTask(node: string, handler: string, params: ValueObject): void {
+    this.assertMay('queues');
     const start = { flow: this.start.flow, params, secrets: this.secrets.within(params), ...this.consequence() };
     this.tasks.push({ handler, nodeId: this.flow.nodes.get(node)?.id, start });
   }
 
   warn(node: string, message: string): void {
     const { flow, rowId } = this.start;
-    this.services.logger.warn({ flow: flow.name, node, rowId }, this.secrets.redactText(message));
+    this.services.logger.warn({ flow: flow.name, node, rowId }, this.secrets.redactMessage(message));
   }
 
   private failedKey(): HeadraceError | undefined {

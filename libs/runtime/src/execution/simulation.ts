@@ -12,6 +12,9 @@ export class Simulation {
   /** The calls to the outside that were left out. */
   readonly calls: ValueObject[] = [];
 
+  /** A transaction that will commit must not store the made-up result of a call. */
+  constructor(readonly commits = false) {}
+
   noteWrite(
     { start, secrets }: Execution,
     statement: WriteStatement,

@@ -17,8 +17,10 @@ import type { Catalogue } from '../catalogue/catalogue.js';
 import { actorSchema } from '../events/api-event.js';
 import type { ApiEvents } from '../events/api-events.js';
 import { forCaller } from '../execution/transaction.js';
+import { typedParams } from '../execution/trigger-input.js';
 import { currentWriter } from '../hook/writers.js';
 import type { Services } from '../services.js';
+import { isInScope } from './in-scope.js';
 
 export const submissionSchema = strictObject({
   inputs: objectSchema.nullish(),
@@ -81,11 +83,15 @@ export class Forms {
   /** Gives a sync flow's result, or `true` once an async flow is queued. */
   async submit(name: string, { inputs, rowId, actor }: Submission, idempotencyKey?: string): Promise<Value> {
     const missingRow = (model?: string) => new HeadraceError('NOT_FOUND', `There is no ${model} with the id ${rowId}`);
-    const { triggerId, model } = await forCaller(this.services, async ({ catalogue, connection }) => {
+    const { triggerId, model } = await forCaller(this.services, async (unit) => {
+      const { catalogue, connection } = unit;
       const form = formNamed(catalogue, name);
       // An async run would miss its row only after the caller has left.
       if (form.sync || !form.model || !rowId) return form;
-      if (await new Records(connection, modelOf(catalogue.models, form.model)).readRow(rowId)) return form;
+      const entry = catalogue.triggerNamed(form.triggerId);
+      const params = typedParams(entry.trigger, inputs ?? {});
+      const row = await new Records(connection, modelOf(catalogue.models, form.model)).readRow(rowId);
+      if (row && (await isInScope(unit, entry, row, { params, rowId, actor: actor ?? undefined }))) return form;
       throw missingRow(form.model);
     });
     const event = { triggerId, sourceModel: model, sourceRowId: rowId, eventParams: inputs, actor };

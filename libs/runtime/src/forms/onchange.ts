@@ -1,5 +1,5 @@
 import { Records } from '@app/data';
-import { HeadraceError, modelOf, textOrNumber } from '@app/engine';
+import { HeadraceError, modelOf, textOrNumber, type Model } from '@app/engine';
 import { isObject, setOwn, type ValueObject } from '@app/expression';
 import { z } from 'zod';
 import type { Catalogue, TriggerEntry } from '../catalogue/catalogue.js';
@@ -12,6 +12,7 @@ import type { UnitOfWork } from '../execution/unit-of-work.js';
 import { currentWriter } from '../hook/writers.js';
 import type { Services } from '../services.js';
 import { FormValues } from './form-values.js';
+import { isInScope } from './in-scope.js';
 
 export const onchangeSchema = apiEventSchema.extend({
   sourceModel: z.string(),
@@ -35,26 +36,41 @@ function triggersOf(catalogue: Catalogue, { triggerId, sourceModel }: OnchangeRe
   );
 }
 
-const startsWork = ({ subflowStarts, tasks, children }: Execution): boolean =>
-  subflowStarts.length + tasks.length > 0 || children.some(startsWork);
-
 /** The run is counted, and never given to the journal. */
 async function runUnrecorded(unit: UnitOfWork, start: FlowStart): Promise<Execution> {
   const execution = unit.prepare(start);
   await unit.runTogether([execution], unit.gatewayFor(unit.catalogue.planOf(start.flow), 1, false));
-  if (!execution.error && startsWork(execution))
-    execution.fail(new HeadraceError('READONLY_FLOW', 'An OnchangeFlow cannot start a task, message or async subflow'));
   unit.services.metrics.countRuns(start.flow.name, execution.error ? 'Failed' : 'Completed', 1);
   return execution;
+}
+
+/** The stored row that the request names, and the triggers whose flows may see it. A row that none may see is absent. */
+async function visibleRow(
+  unit: UnitOfWork,
+  model: Model,
+  request: OnchangeRequest,
+): Promise<{ previous?: ValueObject; entries: TriggerEntry[] }> {
+  const { sourceRowId: rowId } = request;
+  const all = triggersOf(unit.catalogue, request);
+  if (!rowId) return { entries: all };
+  const missing = () => new HeadraceError('NOT_FOUND', `There is no ${model.name} with the id ${rowId}`);
+  const previous = await new Records(unit.connection, model).readRow(rowId);
+  if (!previous) throw missing();
+
+  // Without the stored values, with which the row would vouch for itself.
+  const sent = new FormValues(model, undefined);
+  sent.set(request.eventParams ?? {});
+  const event = { params: sent.values, rowId, actor: request.actor ?? currentWriter().actor };
+  const entries: TriggerEntry[] = [];
+  for (const entry of all) if (await isInScope(unit, entry, previous, event)) entries.push(entry);
+  if (entries.length === 0 && all.length > 0) throw missing();
+  return { previous, entries };
 }
 
 async function changesFor(unit: UnitOfWork, request: OnchangeRequest): Promise<ValueObject> {
   const { sourceModel: modelName, sourceRowId, eventParams, changedFields } = request;
   const model = modelOf(unit.catalogue.models, modelName);
-  const entries = triggersOf(unit.catalogue, request);
-  const previous = sourceRowId ? await new Records(unit.connection, model).readRow(sourceRowId) : undefined;
-  if (sourceRowId && !previous)
-    throw new HeadraceError('NOT_FOUND', `There is no ${modelName} with the id ${sourceRowId}`);
+  const { previous, entries } = await visibleRow(unit, model, request);
   const form = new FormValues(model, previous);
   form.set(eventParams ?? {});
 
