@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { startShop } from '../forms/shop.js';
-import { create, rowFlow, update, validate } from '../support/flows.js';
+import { create, get, node, rowFlow, update, validate } from '../support/flows.js';
 import { startRig } from '../support/service.js';
 import { upload } from './upload.js';
 
@@ -79,10 +79,12 @@ describe('constraints and flows', () => {
          qty int NOT NULL DEFAULT 1, parent int REFERENCES part DEFERRABLE INITIALLY DEFERRED);
        CREATE TABLE stock (id int PRIMARY KEY, qty int CHECK (qty < 1000)); INSERT INTO stock VALUES (1, 0), (2, 0);
        CREATE TABLE move (stock_id int, day date, qty int, PRIMARY KEY (stock_id, day));
+       CREATE TABLE shelf (id int PRIMARY KEY, qty int); INSERT INTO shelf VALUES (1, 10);
+       CREATE TABLE pick (id serial PRIMARY KEY, qty int);
        CREATE SEQUENCE statements;
        CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''statements''); RETURN NULL; END';
        CREATE TRIGGER tally AFTER INSERT ON part FOR EACH STATEMENT EXECUTE FUNCTION tally()`,
-      'Part=part,Stock=stock,Move=move',
+      'Part=part,Stock=stock,Move=move,Shelf=shelf,Pick=pick',
     );
     const rule = { flowType: 'ValidationFlow' };
     await rig.publish(rowFlow('part', 'Part', 'CreateEvent', [validate('qty', 'TriggerParams.qty > 0')], rule));
@@ -140,6 +142,23 @@ describe('constraints and flows', () => {
       [4, 'left failed'],
     ]);
     expect(await rig.db.query('SELECT qty FROM stock ORDER BY id')).toEqual([{ qty: 7 }, { qty: 0 }]);
+  });
+
+  it('holds nothing that a rejected row wrote against the others', async () => {
+    const filters = ['id', '=', 1];
+    const take = [
+      node('take', 'UpdateData', {
+        modelName: 'Shelf',
+        filters,
+        rowTemplate: { qty: '{{ @qty - TriggerParams.qty }}' },
+      }),
+      get('shelf', 'Shelf', 'SingleRow', { filters }),
+      validate('left', 'shelf.qty >= 0'),
+    ];
+    await rig.publish(rowFlow('take', 'Pick', 'CreateEvent', take, { sync: true }));
+    for (const query of ['', 'keepGoodRows=true'])
+      expect((await upload(rig, 'Pick', 'qty\n100\n1\n2', query)).rejected).toEqual([[2, 'left failed']]);
+    expect(await rig.db.query('SELECT qty FROM shelf')).toEqual([{ qty: 7 }]);
   });
 
   it("takes only the user's models", async () => {

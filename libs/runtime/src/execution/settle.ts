@@ -1,5 +1,5 @@
 import { drainRound, isBusy, isOutage, type CapturedChange } from '@app/data';
-import { HeadraceError, LIMITS } from '@app/engine';
+import { HeadraceError, isWrite, LIMITS } from '@app/engine';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
 import { changeLogMessages, type AuthoredChange } from '../messages/change-log.writer.js';
@@ -8,6 +8,7 @@ import { halves } from './batches.js';
 import { matchChange, showsSchemaChange } from './change-matcher.js';
 import type { Execution } from './execution.js';
 import type { FlowStart, Origin } from './flow-start.js';
+import { Simulation } from './simulation.js';
 import type { UnitOfWork } from './unit-of-work.js';
 import { Vetoes } from './vetoes.js';
 
@@ -28,16 +29,57 @@ function judge(unit: UnitOfWork, executions: readonly Execution[], vetoes: Vetoe
   if (vetoes.isFinal || (failure && vetoes.failed.length > 0)) veto(unit, vetoes);
 }
 
+/** Runs of one sync flow that each get a verdict. One that does not pass leaves nothing for the others to see. */
+async function runEach(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowStart[], vetoes: Vetoes): Promise<void> {
+  const executions = starts.map((start) => unit.prepare(start));
+  const gateway = unit.gatewayFor(plan, starts.length, false);
+  const { authors, simulation } = unit;
+  const rehearsal = plan.waits && !vetoes.allowsCalls ? new Simulation() : undefined;
+  const undo = await unit.openSavepoint();
+  [unit.authors, unit.simulation] = [new Authors(), rehearsal ?? simulation];
+  await unit.runTogether(executions, gateway);
+  const written = unit.authors;
+  [unit.authors, unit.simulation] = [authors, simulation];
+
+  const { failure } = gateway;
+  if (failure && isOutage(failure)) throw failure;
+  const withheld = rehearsal !== undefined && rehearsal.calls.length > 0;
+  if (failure || withheld || executions.some(({ error, wrote }) => error && wrote)) {
+    await undo();
+    // What the run did after the call rests on a made-up answer, and is no verdict.
+    if (withheld) return vetoes.noteWithheldCall(plan);
+    if (starts.length > 1) {
+      for (const half of halves(starts)) await runEach(unit, plan, half, vetoes);
+      return;
+    }
+    if (!executions[0]!.error) executions[0]!.fail(failure);
+  } else {
+    await unit.releaseSavepoint();
+    authors.adopt(written);
+    // Cascades are put down to the last writer.
+    const [last, write] = [
+      executions.findLast(({ wrote, isCause }) => wrote && isCause),
+      plan.statements.find(isWrite),
+    ];
+    if (last && write) authors.note(write.model, [], last.consequence());
+  }
+  judge(
+    unit,
+    executions.filter((execution) => !execution.error || !vetoes.doubts(execution, plan)),
+    vetoes,
+  );
+}
+
 /** Runs of one sync flow on rows that the transaction changed. A failure vetoes it. */
 async function runSync(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowStart[], vetoes: Vetoes): Promise<void> {
   if (!plan.batchable && starts.length > 1) {
     for (const start of starts) await runSync(unit, plan, [start], vetoes);
     return;
   }
+  if (vetoes.scope === 'every row') return runEach(unit, plan, starts, vetoes);
   const executions = starts.map((start) => unit.prepare(start));
   const gateway = unit.gatewayFor(plan, starts.length, false);
-  const mustSurvive = vetoes.scope === 'every row' || (starts.length > 1 && plan.writes);
-  if (!mustSurvive) {
+  if (starts.length === 1 || !plan.writes) {
     await unit.runTogether(executions, gateway);
     return judge(unit, executions, vetoes, gateway.failure);
   }
@@ -48,11 +90,8 @@ async function runSync(unit: UnitOfWork, plan: FlowPlan, starts: readonly FlowSt
     });
   } catch (error) {
     if (isOutage(error)) throw error;
-    if (starts.length > 1) {
-      for (const half of halves(starts)) await runSync(unit, plan, half, vetoes);
-      return;
-    }
-    if (!executions[0]!.error) executions[0]!.fail(error);
+    for (const half of halves(starts)) await runSync(unit, plan, half, vetoes);
+    return;
   }
   judge(unit, executions, vetoes);
 }

@@ -20,8 +20,8 @@ export class UnitOfWork {
   authors = new Authors();
   /** The sync run that has refused the transaction's changes. Whoever takes it records it. */
   veto?: Execution;
-  /** The run whose writes are being settled. */
-  root?: Execution;
+  /** The run, or the import, whose writes are being settled. */
+  root?: Pick<Execution, 'seedFor'>;
   simulation?: Simulation;
 
   constructor(

@@ -1,4 +1,5 @@
-import { FlowRejectedError, LIMITS, type Problem } from '@app/engine';
+import { FlowRejectedError, isWrite, LIMITS, relatedModelsOf, type Problem } from '@app/engine';
+import type { FlowPlan } from '../catalogue/flow-plan.js';
 import type { PublishedFlow } from '../catalogue/published-flow.js';
 import type { Execution } from './execution.js';
 import type { FlowStart } from './flow-start.js';
@@ -17,9 +18,34 @@ export class Vetoes {
   readonly failed: Execution[] = [];
   private readonly rows = new Set<string>();
   private problemCount = 0;
+  /** Whether a run has come to an outside call that it was not allowed to make. */
+  callsWithheld = false;
+  /** The models that such runs might have written. */
+  private readonly unsettled = new Set<string>();
 
   /** A `write` stands or falls as a whole. An import needs a verdict on `every row`. */
-  constructor(readonly scope: 'write' | 'every row' = 'write') {}
+  constructor(
+    readonly scope: 'write' | 'every row' = 'write',
+    private readonly calls: 'always' | 'until a veto' | 'never' = 'always',
+  ) {}
+
+  get allowsCalls(): boolean {
+    return this.calls === 'always' || (this.calls === 'until a veto' && this.failed.length === 0);
+  }
+
+  noteWithheldCall({ statements }: FlowPlan): void {
+    this.callsWithheld = true;
+    for (const { model } of statements.filter(isWrite)) this.unsettled.add(model.name);
+  }
+
+  /** Whether a run may have failed only for want of what another would have written after its call. */
+  doubts({ error }: Execution, { statements }: FlowPlan): boolean {
+    if (this.unsettled.size === 0) return false;
+    if (!(error instanceof FlowRejectedError)) return statements.length > 0;
+    return statements
+      .flatMap((statement) => [...relatedModelsOf(statement), ...(isWrite(statement) ? [] : [statement.model])])
+      .some(({ name, isView }) => isView || this.unsettled.has(name));
+  }
 
   add(execution: Execution): void {
     this.failed.push(execution);

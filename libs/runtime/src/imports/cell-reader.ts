@@ -1,6 +1,7 @@
 import { coerceForWrite, HeadraceError, isDateType, isNumberType, LIMITS, type Field } from '@app/engine';
 import { parseJson, type Value } from '@app/expression';
 import { dateReadings, sheetMoment, splitTime } from './dates.js';
+import { maskedDigits } from './masks.js';
 import { assertNotRounded, CURRENCY, exactDigits, numberReadings } from './numbers.js';
 import type { ImportOptions } from './options.js';
 import { Spelling, UnclearCell } from './spelling.js';
@@ -13,6 +14,9 @@ const FORMULA_ERROR = /^#(N\/A|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC
 const KEPT_AS_TEXT = /^="([^"]*)"$/;
 /** Which day it means depends on the program that saved it. */
 const DAY_NUMBER = /^\d{5}([.,]\d+)?$/;
+/** How a spreadsheet saves a long number, and unlike a code such as 12E45. */
+const SCIENTIFIC = /^-?\d([.,]\d+)?E\+\d+$/;
+const MINOR_UNIT = /[¢￠₥]/;
 const SHOWN_LENGTH = 80;
 
 /** Reads cells as their fields' types, in the spelling of one file. */
@@ -53,9 +57,13 @@ export class CellReader {
   private interpret(field: Field, cell: NonNullable<Cell>): Value {
     const { kind } = field.type;
     if (typeof cell === 'boolean') return cell;
-    if (typeof cell === 'string') return this.fromText(field, cell.replace(KEPT_AS_TEXT, '$1'));
+    if (typeof cell === 'string') {
+      if (kind === 'text' && SCIENTIFIC.test(cell)) assertNotRounded(cell.replace(',', '.'));
+      return this.fromText(field, cell.replace(KEPT_AS_TEXT, '$1'));
+    }
     if (cell instanceof SheetNumber) {
       if (kind === 'float') return cell.digits;
+      if (kind === 'text' && cell.mask) return maskedDigits(exactDigits(cell), cell.mask);
       return isNumberType(field.type) ? exactDigits(cell) : this.fromText(field, exactDigits(cell));
     }
     if ('json' in cell) return cell.json;
@@ -97,6 +105,8 @@ export class CellReader {
     const number = this.numbers.choose(numberReadings(text));
     if (number === undefined) return text;
     if (field.type.kind !== 'float') assertNotRounded(number);
+    if (MINOR_UNIT.test(text))
+      throw new UnclearCell('is in a fraction of a currency: write 50¢ as 0.50, or as 50 if the column counts cents');
     const [currency] = CURRENCY.exec(text) ?? [];
     if (currency) {
       const first = this.currencies.get(field) ?? currency;

@@ -4,7 +4,8 @@ import { HEADER_ROWS, type Headings } from './header.js';
 import { badFile, SEPARATORS, tooLarge, type ImportOptions } from './options.js';
 import { isBlank, type Line, type Table } from './table.js';
 
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_BYTES = 16 * 1024;
+const MAX_ROWS = LIMITS.importRows + HEADER_ROWS + 1;
 const LINE_BREAK = /\r\n?/g;
 
 /** Reads in chunks, so that other requests are served meanwhile. It stops once it has `maxRows` rows that are not empty. */
@@ -21,9 +22,10 @@ async function readLines(
     record_delimiter: '\n',
     relax_column_count: true,
     relax_quotes: true,
+    skip_empty_lines: true,
     trim: true,
-    on_record: (cells: string[]) => {
-      if (!cells.every(isBlank)) lines.push({ line, cells });
+    on_record: (cells: string[], { empty_lines }) => {
+      if (!cells.every(isBlank)) lines.push({ line: line + empty_lines, cells });
       line += cells.join('').split('\n').length;
       return null;
     },
@@ -36,8 +38,14 @@ async function readLines(
       last ? parser.end(done) : parser.write(bytes.subarray(at, at + CHUNK_BYTES), done),
     );
     // The rest of the parser's message can quote a sensitive value.
-    if (error) return { lines, fault: `Line ${line} cannot be read as CSV. ${messageOf(error).split(':')[0]}` };
+    if (error)
+      return {
+        lines,
+        fault: `Line ${line + parser.info.empty_lines} cannot be read as CSV. ${messageOf(error).split(':')[0]}`,
+      };
     if (last) break;
+    // The parser is slow over rows of another width than the first, so these count even if they are empty.
+    if (parser.info.invalid_field_length > MAX_ROWS) throw tooLarge(`${LIMITS.importRows} rows`);
     await breathe();
   }
   return { lines };
@@ -56,9 +64,8 @@ async function separatorOf(bytes: Buffer, headings: Headings): Promise<string> {
 export async function readCsv(text: string, headings: Headings, { separator }: ImportOptions): Promise<Table> {
   const bytes = Buffer.from(text.replace(LINE_BREAK, '\n'));
   const delimiter = separator ? SEPARATORS[separator] : await separatorOf(bytes, headings);
-  const maxRows = LIMITS.importRows + HEADER_ROWS + 1;
-  const { lines, fault } = await readLines(bytes, delimiter, maxRows);
+  const { lines, fault } = await readLines(bytes, delimiter, MAX_ROWS);
   if (fault) throw badFile(fault);
-  if (lines.length >= maxRows) throw tooLarge(`${LIMITS.importRows} rows`);
-  return headings.tableOf(lines);
+  if (lines.length >= MAX_ROWS) throw tooLarge(`${LIMITS.importRows} rows`);
+  return headings.tableOf(lines, delimiter);
 }

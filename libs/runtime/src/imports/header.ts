@@ -1,5 +1,7 @@
-import { isNumberType, suggest, writableField, type Field, type Model } from '@app/engine';
+import { suggest, writableField, type Field, type Model } from '@app/engine';
+import { footerFaults } from './footers.js';
 import { badFile, type ImportOptions } from './options.js';
+import { raggedFaults } from './ragged.js';
 import { isBlank, type Cell, type Line, type Table } from './table.js';
 
 /** Titles and notes may come before the header, but not more rows than this. */
@@ -10,15 +12,6 @@ const plain = (name: string): string =>
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, '');
-
-const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt)$/;
-
-/** A label such as "Total", with numbers and nothing else. In a text column it would pass for a row. */
-function isTotals({ cells }: Line, fields: readonly Field[]): boolean {
-  const isLabel = (cell: Cell) => typeof cell === 'string' && TOTAL.test(plain(cell));
-  const rest = fields.filter((_, column) => !isBlank(cells[column]) && !isLabel(cells[column]));
-  return cells.some(isLabel) && rest.length > 0 && rest.every(({ type }) => isNumberType(type));
-}
 
 /** Matches headings to a model's fields, whatever their case, spacing and punctuation. */
 export class Headings {
@@ -60,8 +53,8 @@ export class Headings {
     return writableField(model, field.name, 'insert');
   }
 
-  /** Makes a table of the rows under the header. `lines` holds no empty rows. */
-  tableOf(lines: readonly Line[]): Table {
+  /** Makes a table of the rows under the header. `lines` holds no empty rows. Only a CSV has a `separator`. */
+  tableOf(lines: readonly Line[], separator?: string): Table {
     const { index, matches } = this.findHeader(lines);
     if (matches === 0) {
       const names = [...this.model.fields.keys()].join(', ');
@@ -80,25 +73,25 @@ export class Headings {
     });
 
     const kept = [...columns.keys()];
-    const faultOf = (cells: readonly Cell[]): string | undefined => {
-      if (cells.length === 1 && columns.size > 1) return 'This line has no separator, so it is a note and not a row';
+    const strayFault = (cells: readonly Cell[]): string | undefined => {
       const stray = cells.findIndex((cell, at) => !columns.has(at) && !isBlank(cell) && !skipped(header.cells[at], at));
       if (stray < 0) return undefined;
       return `Column ${stray + 1} has a value but no heading. Quote values that hold the separator, or add ignore=${stray + 1}`;
     };
-    const rows = lines
+    const body = lines
       .slice(index + 1)
       // Files that were joined repeat their header.
-      .filter(({ cells }) => kept.length < 2 || kept.some((column) => cells[column] !== header.cells[column]))
-      .map(({ line, cells }) => ({
-        line,
-        cells: kept.map((column) => cells[column]),
-        fault: faultOf(cells),
-      }));
-    const fields = [...columns.values()];
-    const last = rows.at(-1);
-    if (last && isTotals(last, fields))
-      last.fault ??= 'This looks like a row of totals. Remove it, or move it up if it is data';
-    return { fields, rows };
+      .filter(({ cells }) => kept.length < 2 || kept.some((column) => cells[column] !== header.cells[column]));
+    const footers = footerFaults(header, body, columns);
+    const data = body.filter(({ line }) => !footers.has(line));
+    const ragged = separator
+      ? raggedFaults(header, data, columns, separator, (column) => skipped(undefined, column))
+      : undefined;
+    const rows = body.map(({ line, cells }) => ({
+      line,
+      cells: kept.map((column) => cells[column]),
+      fault: footers.get(line) ?? strayFault(cells) ?? ragged?.get(line),
+    }));
+    return { fields: [...columns.values()], rows };
   }
 }

@@ -3,10 +3,10 @@ import { coerce, HeadraceError, LIMITS, type ErrorCode, type Model } from '@app/
 import { parseJson, toText, type Value } from '@app/expression';
 import { halves } from '../execution/batches.js';
 import type { Execution } from '../execution/execution.js';
-import type { Origin } from '../execution/flow-start.js';
+import type { Cause, FlowStart, Origin } from '../execution/flow-start.js';
 import { settle } from '../execution/settle.js';
 import type { UnitOfWork } from '../execution/unit-of-work.js';
-import { problemsOf, Vetoes } from '../execution/vetoes.js';
+import { problemsOf, type Vetoes } from '../execution/vetoes.js';
 import { withDefaults } from './defaults.js';
 import type { Rejections } from './report.js';
 import type { TypedRow } from './typed-rows.js';
@@ -25,24 +25,36 @@ export class TooManyRefusals extends Error {}
 export class ImportPass {
   private readonly records: Records;
   private readonly lineByKey = new Map<string, number>();
+  private readonly fired = new Map<string, number>();
   private refusals = 0;
 
   constructor(
     private readonly unit: UnitOfWork,
     private readonly model: Model,
     private readonly rejections: Rejections,
+    private readonly importId: string,
   ) {
     this.records = new Records(unit.connection, model);
+    unit.root = this;
   }
 
   /** All rows are inserted before any flow runs, so that no result depends on where a batch ends. */
-  async run(rows: readonly TypedRow[], writer: Origin): Promise<{ flowsPassed: boolean }> {
+  async insertAll(rows: readonly TypedRow[]): Promise<void> {
     const filled = await withDefaults(this.unit.connection, this.model, rows);
     for (let at = 0; at < filled.length; at += BATCH_SIZE) await this.insert(filled.slice(at, at + BATCH_SIZE));
-    const vetoes = new Vetoes('every row');
+  }
+
+  async runFlows(writer: Origin, vetoes: Vetoes): Promise<void> {
     await settle(this.unit, writer, vetoes);
     for (const failed of vetoes.failed) this.blame(failed);
-    return { flowsPassed: vetoes.failed.length === 0 };
+  }
+
+  /** By line and not by id, so that idempotency keys are the same in every pass. */
+  seedFor({ flow, causes, modelName, rowId }: FlowStart): string {
+    const name = `${flow.id} ${this.lineOf([...causes, { model: modelName, rowId }]) ?? `${modelName} ${rowId}`}`;
+    const count = this.fired.get(name) ?? 0;
+    this.fired.set(name, count + 1);
+    return `${this.importId} ${name} ${count}`;
   }
 
   /** A constraint that waits for the commit names no row. Checked at once, it does. */
@@ -80,12 +92,16 @@ export class ImportPass {
 
   /** A run on another row counts against the imported row whose flows led to it. If there is none, the import fails. */
   private blame(failed: Execution): void {
-    const { model } = this;
-    const root = failed.consequence().causes.find((cause) => cause.model === model.name && cause.rowId !== undefined);
-    const parts = root && (model.key.length > 1 ? (parseJson(root.rowId!) as Value[]) : [root.rowId!]);
-    const line = parts && this.lineByKey.get(this.keyOf(parts));
+    const line = this.lineOf(failed.consequence().causes);
     if (line === undefined) throw failed.error!;
     for (const problem of problemsOf(failed)) this.rejections.add(line, problem);
+  }
+
+  private lineOf(causes: readonly Pick<Cause, 'model' | 'rowId'>[]): number | undefined {
+    const { model } = this;
+    const root = causes.find((cause) => cause.model === model.name && cause.rowId !== undefined);
+    const parts = root && (model.key.length > 1 ? (parseJson(root.rowId!) as Value[]) : [root.rowId!]);
+    return parts && this.lineByKey.get(this.keyOf(parts));
   }
 
   private keyOf(parts: readonly Value[]): string {

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { HeadraceError, LIMITS, UnknownNameError, type Model } from '@app/engine';
-import { Simulation } from '../execution/simulation.js';
 import { forCaller } from '../execution/transaction.js';
+import { Vetoes } from '../execution/vetoes.js';
 import { currentWriter } from '../hook/writers.js';
 import type { Services } from '../services.js';
+import { withIds } from './defaults.js';
 import { ImportPass, TooManyRefusals } from './import-pass.js';
 import type { ImportOptions } from './options.js';
 import { readTable } from './read-table.js';
@@ -16,10 +18,15 @@ class Undone extends Error {
   }
 }
 
+/** Rolls back a pass that found no fault, but left out the flows' outside calls. */
+class Rehearsed extends Error {}
+
 /** The import of one file into one model. */
 class Import {
   private readonly rejections = new Rejections();
   private readonly writer = currentWriter();
+  private readonly id = randomUUID();
+  private rows: readonly TypedRow[] = [];
   private constraintsAtOnce = false;
   private rowCount = 0;
 
@@ -32,12 +39,15 @@ class Import {
   async run(file: Buffer): Promise<ImportReport> {
     const { rejections, options } = this;
     const table = await readTable(file, this.model, options);
-    const rows = await typedRows(table, options, rejections);
+    this.rows = await typedRows(table, options, rejections);
     this.rowCount = table.rows.length;
 
     for (let pass = 0; pass < LIMITS.importPasses; pass++) {
       try {
-        await this.attempt(rows);
+        await this.attempt('without calls').catch((error: unknown) => {
+          if (error instanceof Rehearsed) return this.attempt('with calls');
+          throw error;
+        });
         return this.report(true);
       } catch (error) {
         if (error instanceof TooManyRefusals)
@@ -55,16 +65,22 @@ class Import {
     return this.rejections.size > 0 && !this.options.keepGoodRows;
   }
 
-  private attempt(rows: readonly TypedRow[]): Promise<void> {
-    const { rejections, options, writer } = this;
+  /** A call cannot be rolled back, so none is made before all that can be checked without calls has passed. */
+  private attempt(mode: 'without calls' | 'with calls'): Promise<void> {
+    const { model, rejections, options, writer } = this;
     return forCaller(
       this.services,
       async (unit) => {
-        if (options.dryRun) unit.simulation = new Simulation();
-        const pass = new ImportPass(unit, this.model, rejections);
+        const pass = new ImportPass(unit, model, rejections, this.id);
         if (this.constraintsAtOnce) await pass.checkConstraintsAtOnce();
-        const remaining = rows.filter(({ line }) => !rejections.has(line));
-        if (!(await pass.run(remaining, writer)).flowsPassed) throw new Undone(this.isRefused);
+        this.rows = this.rows.filter(({ line }) => !rejections.has(line));
+        if (mode === 'with calls') this.rows = await withIds(unit.connection, model, this.rows);
+        await pass.insertAll(this.rows);
+        const mayCall = mode === 'with calls' && !this.isRefused;
+        // To keep the good rows, each needs the answer to its own call, whatever the others got.
+        const vetoes = new Vetoes('every row', !mayCall ? 'never' : options.keepGoodRows ? 'always' : 'until a veto');
+        await pass.runFlows(writer, vetoes);
+        if (vetoes.failed.length > 0) throw new Undone(this.isRefused);
         await unit.connection.query('SET CONSTRAINTS ALL IMMEDIATE').catch((error: unknown) => {
           const violated = error instanceof HeadraceError && error.code === 'CONSTRAINT_VIOLATION';
           if (!violated || this.constraintsAtOnce) throw error;
@@ -72,6 +88,7 @@ class Import {
           throw new Undone(false);
         });
         if (this.isRefused || options.dryRun) throw new Undone(true);
+        if (vetoes.callsWithheld) throw new Rehearsed();
       },
       writer,
     );

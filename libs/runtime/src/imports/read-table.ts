@@ -3,7 +3,7 @@ import { readCsv } from './csv.js';
 import { Headings } from './header.js';
 import { readJsonLines } from './json-lines.js';
 import { badFile, tooLarge, type ImportOptions } from './options.js';
-import type { Table } from './table.js';
+import { LAST_LINE, type Table } from './table.js';
 import { readXlsx } from './xlsx.js';
 
 const ZIP = '504b0304';
@@ -21,12 +21,18 @@ function decode(bytes: Buffer, encoding: string): string {
   }
 }
 
+function assertFewLines(text: string): void {
+  const lineBreak = /\r\n?|\n/g;
+  for (let lines = 1; lineBreak.test(text); lines++) if (lines > LAST_LINE) throw tooLarge(`${LAST_LINE} lines`);
+}
+
 async function readFormat(bytes: Buffer, headings: Headings, options: ImportOptions): Promise<Table> {
   const { format, encoding } = options;
   const magic = bytes.toString('hex', 0, 4);
   if (magic === OLD_OFFICE) throw badFile('This is an XLS file, or has a password. Save it as XLSX without one');
   if (format ? format === 'xlsx' : magic === ZIP) return readXlsx(bytes, headings, options);
   const text = decode(bytes, encoding);
+  assertFewLines(text);
   const isJson = format ? format === 'jsonl' : JSON_START.test(text);
   return isJson ? readJsonLines(text, headings) : readCsv(text, headings, options);
 }

@@ -3,7 +3,11 @@ import type { Value } from '@app/expression';
 
 /** A spreadsheet's number, in the digits that its file holds. */
 export class SheetNumber {
-  constructor(readonly digits: string) {}
+  /** `mask` is its format, if that adds zeros or other characters to the digits. */
+  constructor(
+    readonly digits: string,
+    readonly mask?: string,
+  ) {}
 }
 
 /** Text is as a person typed it. `json` needs no interpretation, and `undefined` is an empty cell. */
@@ -22,5 +26,8 @@ export interface Table {
   readonly fields: readonly Field[];
   readonly rows: readonly Line[];
 }
+
+/** The rows of a sheet, empty ones included. */
+export const LAST_LINE = 2 ** 20;
 
 export const isBlank = (cell: Cell): boolean => cell === undefined || (typeof cell === 'string' && cell.trim() === '');

@@ -1,13 +1,16 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { LIMITS } from '@app/engine';
+import { markMasked, masksOf, type Masks } from './masks.js';
 import { badFile, tooLarge } from './options.js';
+import { LAST_LINE } from './table.js';
 
 /** Deflate expands a thousandfold at most, so one chunk cannot overshoot the limit by much. */
 const CHUNK_BYTES = 8 * 1024;
-const LAST_ROW = 2 ** 20;
 
 const ROW_NUMBER = /<(?:\w+:)?row\s[^<>]*?\br=["']([^"']*)/g;
-const FILLED_CELL = /<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>]*(?<!\/)>/g;
+/** The tag is matched first and then searched, since one pattern for both would take quadratic time. */
+const FILLED_CELL = /<(?:\w+:)?c\s[^<>]*(?<!\/)>/g;
+const ADDRESS = /\sr=["']([A-Z]+)(\d+)["']/;
 const ERROR_TYPE = /(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']/g;
 const FORMULA_WITHOUT_RESULT = /<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
 
@@ -39,27 +42,32 @@ async function unpackXml(bytes: Buffer): Promise<Map<string, Uint8Array[]>> {
 /** The reader fills the whole rectangle from A1 to the farthest value, however empty it is. */
 function areaOf(xml: string): number {
   let [rows, columns] = [0, 0];
-  for (const [, letters, row] of xml.matchAll(FILLED_CELL)) {
-    const column = [...letters!].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
+  for (const [tag] of xml.matchAll(FILLED_CELL)) {
+    const [, letters = '', row = 0] = ADDRESS.exec(tag) ?? [];
+    if (letters.length > 3) return Infinity;
+    const column = [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
     [rows, columns] = [Math.max(rows, Number(row)), Math.max(columns, column)];
   }
   let lastRow = 0;
   for (const [, row] of xml.matchAll(ROW_NUMBER)) lastRow = Math.max(lastRow, Number(row));
-  return lastRow <= LAST_ROW ? Math.max(rows * columns, lastRow) : Infinity;
+  return lastRow <= LAST_LINE ? Math.max(rows * columns, lastRow) : Infinity;
 }
 
 /** A copy of the workbook that is known to be within the limits, and in which the reader will take no broken cell for an empty one. */
-export async function checkedWorkbook(bytes: Buffer): Promise<Buffer> {
+export async function checkedWorkbook(bytes: Buffer): Promise<{ archive: Buffer; masks: Masks }> {
   const { zipSync } = await import('fflate');
   const files: [string, Uint8Array][] = [];
   let cells = 0;
-  for (const [name, chunks] of await unpackXml(bytes)) {
+  const parts = await unpackXml(bytes);
+  const styles = [...parts].find(([name]) => /(^|\/)styles\d*\.xml$/.test(name))?.[1] ?? [];
+  const masks = masksOf(Buffer.concat(styles).toString());
+  for (const [name, chunks] of parts) {
     const xml = Buffer.concat(chunks.splice(0)).toString();
     if ((cells += areaOf(xml)) > LIMITS.importCells) throw tooLarge(`${LIMITS.importCells} cells`);
     const [, cell] = FORMULA_WITHOUT_RESULT.exec(xml) ?? [];
     if (cell) throw badFile(`The formula in ${cell} has no saved result. Open the file in a spreadsheet and save it`);
-    files.push([name, Buffer.from(xml.replace(ERROR_TYPE, '$1"str"'))]);
+    files.push([name, Buffer.from(markMasked(xml.replace(ERROR_TYPE, '$1"str"'), masks))]);
   }
   const archive = zipSync(Object.fromEntries(files), { level: 0 });
-  return Buffer.from(archive.buffer, archive.byteOffset, archive.length);
+  return { archive: Buffer.from(archive.buffer, archive.byteOffset, archive.length), masks };
 }

@@ -1,14 +1,15 @@
 import { HeadraceError, messageOf, suggest } from '@app/engine';
 import type { Headings } from './header.js';
+import { sheetNumberOf } from './masks.js';
 import { badFile, type ImportOptions } from './options.js';
-import { isBlank, SheetNumber, type Cell, type Line, type Table } from './table.js';
+import { isBlank, type Cell, type Line, type Table } from './table.js';
 import { checkedWorkbook } from './xlsx-archive.js';
 
 async function readSheets(bytes: Buffer): Promise<Map<string, Line[]>> {
   const { default: readWorkbook } = await import('read-excel-file/node');
   try {
-    const parseNumber = (digits: string) => new SheetNumber(digits);
-    const sheets = await readWorkbook(await checkedWorkbook(bytes), { parseNumber });
+    const { archive, masks } = await checkedWorkbook(bytes);
+    const sheets = await readWorkbook(archive, { parseNumber: (value: string) => sheetNumberOf(value, masks) });
     return new Map(
       sheets.map(({ sheet, data }) => [
         sheet,
