@@ -5,9 +5,12 @@ import { describeTables, type Catalog, type CatalogTable, type CatalogType } fro
 import { fieldTypeOf } from './field-type.js';
 import { fieldNameOf, type ModelSource } from './model-source.js';
 import { linkModels, type BuiltModel } from './relations.js';
+import { shareEntities, withSharedEntities } from './shared-entities.js';
 
 function buildModel(source: ModelSource, table: CatalogTable, types: ReadonlyMap<string, CatalogType>): Model {
-  const columns = (table.columns ?? []).filter(({ name }) => source.columns?.has(name) ?? true);
+  const columns = (table.columns ?? []).filter(
+    ({ name }) => source.hasOtherColumns ?? source.columns?.has(name) ?? true,
+  );
   const keyColumns = source.key ?? table.key ?? [];
   const byColumn = new Map<string, Field>();
   const fields = new Map<string, Field>();
@@ -45,6 +48,17 @@ function buildModel(source: ModelSource, table: CatalogTable, types: ReadonlyMap
   };
 }
 
+function checkSensitiveFields({ sensitiveFields = [] }: ModelSource, model: Model): void {
+  for (const name of sensitiveFields) {
+    if (model.key.includes(fieldOf(model, name))) {
+      throw new HeadraceError(
+        'BAD_SETTING',
+        `${model.name}.${name} names rows in the history, so it cannot be sensitive`,
+      );
+    }
+  }
+}
+
 /** Builds models from the catalog. It gives the same objects again for as long as the tables are unchanged. */
 export class ModelReader {
   private last?: { description: string; models: Models };
@@ -75,29 +89,27 @@ export class ModelReader {
           `The models ${owner} and ${source.name} share the table ${relation}; list one`,
         );
       owners.set(relation, source.name);
-      for (const name of source.sensitiveFields ?? []) {
-        if (model.key.includes(fieldOf(model, name))) {
-          throw new HeadraceError(
-            'BAD_SETTING',
-            `${source.name}.${name} names rows in the history, so it cannot be sensitive`,
-          );
-        }
-      }
       return { ...source, relation };
     });
-    return new ModelReader(pinned);
+    const reader = new ModelReader(pinned);
+    const completed = await reader.read(connection);
+    for (const source of pinned) checkSensitiveFields(source, completed.get(source.name)!);
+    await shareEntities(connection, pinned);
+    return reader;
   }
 
   /** A model whose table is gone is left out. */
   async read(connection: Connection): Promise<Models> {
-    const description = await describeTables(
+    const { sources, fingerprint } = await withSharedEntities(connection, this.sources);
+    const tables = await describeTables(
       connection,
-      this.sources.map(({ relation }) => relation),
+      sources.map(({ relation }) => relation),
     );
+    const description = tables + fingerprint;
     if (description !== this.last?.description) {
-      const catalog = JSON.parse(description) as Catalog;
+      const catalog = JSON.parse(tables) as Catalog;
       const types = new Map(catalog.types?.map((type) => [type.oid, type]));
-      const built = this.sources.flatMap((source, index): BuiltModel[] => {
+      const built = sources.flatMap((source, index): BuiltModel[] => {
         const table = catalog.tables?.[index];
         const relations = new Map<string, Relation>();
         return table ? [{ source, table, relations, model: { ...buildModel(source, table, types), relations } }] : [];

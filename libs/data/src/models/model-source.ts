@@ -25,6 +25,8 @@ export interface ModelSource {
   relation: string;
   /** By column name. If present, other columns are not part of the model. */
   columns?: Map<string, ColumnSource>;
+  /** The model has the table's other columns all the same. */
+  hasOtherColumns?: boolean;
   /** Column names that stand in for the primary key. */
   key?: string[];
   sensitiveFields?: readonly string[];

@@ -112,6 +112,9 @@ export class Flows1798761600000 extends ForwardMigration {
       PRIMARY KEY (flow_id, id)
     );
 
+    -- What an application's TypeORM entities say of their tables, for the processes that have no entities.
+    CREATE TABLE headrace.entity (relation text PRIMARY KEY, description text NOT NULL);
+
     -- One row. Its revision rises with every change to what runs, and its lock makes publishers take turns.
     CREATE TABLE headrace.catalogue (
       only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
