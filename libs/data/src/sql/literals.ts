@@ -10,11 +10,15 @@ type Element = string | number | boolean | null | undefined | readonly Element[]
 
 /** PostgreSQL's text form of an array. pg's own cannot be nested inside another array's element. */
 export function arrayLiteral(elements: readonly Element[]): string {
-  let text = '';
-  for (const element of elements) {
-    if (element === null || element === undefined) text += ',NULL';
-    else if (typeof element === 'string') text += `,"${element.replace(/[\\"]/g, '\\$&')}"`;
-    else text += `,${typeof element === 'object' ? arrayLiteral(element) : element}`;
-  }
-  return `{${text.slice(1)}}`;
+  // In a batch, most columns repeat one value, which is then quoted once.
+  let [last, text]: [Element, string] = [null, 'NULL'];
+  return `{${elements.map((element) => (element === last ? text : (text = elementText((last = element))))).join(',')}}`;
+}
+
+const NEEDS_ESCAPE = /[\\"]/;
+
+function elementText(element: Element): string {
+  if (element === null || element === undefined) return 'NULL';
+  if (typeof element !== 'string') return typeof element === 'object' ? arrayLiteral(element) : String(element);
+  return `"${NEEDS_ESCAPE.test(element) ? element.replaceAll('\\', '\\\\').replaceAll('"', '\\"') : element}"`;
 }

@@ -44,7 +44,8 @@ function matchWatcher(
       if (listensTo({ ...trigger, watchedFields: [] }, change))
         return { ...event, flow, trigger, failure: flow.breakage };
     } else if (listensTo(trigger, change)) {
-      const [start] = startIfMet(trigger, { ...event, flow, trigger }, clock);
+      // Spread last: V8 copies an object far faster than it adds properties to the copy.
+      const [start] = startIfMet(trigger, { flow, trigger, ...event }, clock);
       if (start) return start;
     }
   }

@@ -39,7 +39,7 @@ export class Capture1798761600002 extends ForwardMigration {
       FOR EACH ROW WHEN (NEW.opens_round) EXECUTE FUNCTION headrace.guard();
 
     -- settings: the model, 'refuse' or 'accept' for outside writes, 'deletes' or 'no-deletes', then the key's columns.
-    CREATE FUNCTION headrace.record_change(settings text[], before jsonb, after jsonb) RETURNS void LANGUAGE plpgsql AS $$
+    CREATE FUNCTION headrace.record_change(settings text[], before jsonb, after jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
     DECLARE
       keyed jsonb := coalesce(after, before);
       row_id text := coalesce(keyed ->> settings[3], '');
@@ -52,7 +52,7 @@ export class Capture1798761600002 extends ForwardMigration {
       END IF;
       IF current_setting('headrace.hooked', true) IS DISTINCT FROM 'on' THEN
         INSERT INTO headrace.outside_change (model, row_id, before, after) VALUES (settings[0], row_id, before, after);
-        RETURN;
+        RETURN true;
       END IF;
 
       round := ${CURRENT_ROUND};
@@ -65,6 +65,7 @@ export class Capture1798761600002 extends ForwardMigration {
       END IF;
       INSERT INTO headrace.pending_change (model, row_id, before, after, round, opens_round)
         VALUES (settings[0], row_id, before, after, round, opens_round);
+      RETURN true;
     END $$;
 
     CREATE FUNCTION headrace.capture() RETURNS trigger LANGUAGE plpgsql ${AS_OWNER} SET timezone = 'UTC' AS $$
@@ -79,7 +80,8 @@ export class Capture1798761600002 extends ForwardMigration {
 
       IF TG_OP <> 'TRUNCATE' THEN
         IF TG_OP <> 'UPDATE' OR OLD *<> NEW THEN
-          PERFORM headrace.record_change(TG_ARGV, to_jsonb(OLD), to_jsonb(NEW));
+          -- PERFORM would start an executor for every row, which an assignment does not.
+          FOUND := headrace.record_change(TG_ARGV, to_jsonb(OLD), to_jsonb(NEW));
         END IF;
       ELSIF TG_ARGV[2] = 'deletes' THEN
         EXECUTE format('SELECT count(headrace.record_change($1, to_jsonb(t.*), NULL)) FROM %I.%I t', TG_TABLE_SCHEMA, TG_TABLE_NAME)
