@@ -1,10 +1,13 @@
 // `npm run bench:features`: times Headrace through TypeORM and its SDK, each case beside the same work without flows.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { DataSource, EntitySchema } from 'typeorm';
 import { startEmbeddedPostgres } from '../dist/libs/embedded-postgres/src/index.js';
 import { Headrace } from '../dist/libs/sdk/src/index.js';
 
 const SAVES = 1000;
+const CALLS = 2048;
 const ROUNDS = 3;
 
 const entity = (name, columns) =>
@@ -15,9 +18,18 @@ const Customer = entity('Customer', { credit: { type: 'numeric' } });
 const Audit = entity('Audit', { orderId: { type: 'int' } });
 const entities = [Plain, Checked, Followed, Customer, Audit];
 
+const receiver = createServer((_request, response) => response.end('{}'));
+await once(receiver.listen(0, '127.0.0.1'), 'listening');
+const receiverHost = `127.0.0.1:${receiver.address().port}`;
+
 const node = (key, nodeType, nodeParams, more) => ({ key, nodeType, nodeParams, ...more });
 const audit = (orderId) => node('audit', 'CreateData', { modelName: 'Audit', rowTemplate: { orderId } });
 const flows = [
+  {
+    name: 'call',
+    triggerList: [{ key: 'call', eventType: 'ApiEvent' }],
+    nodeList: [node('call', 'WebHook', { url: `http://${receiverHost}/` }), audit(0)],
+  },
   {
     name: 'within-credit',
     flowType: 'ValidationFlow',
@@ -62,7 +74,7 @@ await bare.query('DROP SCHEMA IF EXISTS headrace, public CASCADE; CREATE SCHEMA 
 await bare.synchronize();
 await bare.query('INSERT INTO customer (credit) SELECT 1000 FROM generate_series(1, 10000); ANALYZE');
 const hooked = await new DataSource({ type: 'postgres', url: server.url, entities }).initialize();
-const headrace = await Headrace.attach(hooked, { entities, flows });
+const headrace = await Headrace.attach(hooked, { entities, flows, httpAllow: [receiverHost] });
 
 const repeat = async (times, work) => {
   for (let i = 1; i <= times; i++) await work(i);
@@ -89,9 +101,21 @@ const loopByHand = (turns) =>
 const loop = (turns) =>
   headrace.fire({ triggerId: 'loop', eventParams: { ids: Array.from({ length: turns }, (_, i) => i) } });
 
+/** `CALLS` pieces of work, 32 at a time. */
+const spread = (work) => Promise.all(Array.from({ length: 32 }, () => repeat(CALLS / 32, work)));
+const callByHand = () =>
+  fetch(`http://${receiverHost}/`)
+    .then((reply) => reply.json())
+    .then(() => bare.query('INSERT INTO audit ("orderId") VALUES (0)'));
+
 const CASES = [
   [`${SAVES} save() calls, no flow on the model`, () => saves(hooked, Plain), () => saves(bare, Plain)],
   [`${SAVES} save() calls, validated with a lookup`, () => saves(hooked, Checked), () => repeat(SAVES, checkedByHand)],
+  [
+    `${CALLS} async runs that call a webhook and insert`,
+    () => spread(() => headrace.fire({ triggerId: 'call' })).then(drained),
+    () => spread(callByHand),
+  ],
   ...[10_000, 100_000].flatMap((rows) => [
     [
       `${rows} rows in one INSERT, validated with a lookup`,
@@ -128,5 +152,6 @@ for (const [name, withFlows, without] of CASES) {
 console.table(table);
 
 await headrace.close();
+receiver.close();
 await Promise.all([hooked.destroy(), bare.destroy()]);
 await server.stop();
