@@ -86,6 +86,12 @@ describe('the client', () => {
     expect(JSON.stringify(second.requests)).not.toMatch(/token-1|key-1/);
   });
 
+  it('does not let a 301 turn a POST into a GET that succeeds', async () => {
+    first.answer(redirect('/moved', 301), {});
+    await expect(send(first.url, { method: 'POST', body: 'hello' })).rejects.toThrow('drops the body');
+    expect(first.requests).toHaveLength(1);
+  });
+
   it('follows a 303 with GET', async () => {
     first.answer(redirect('/done', 303), {});
     await send(first.url, { method: 'POST', body: 'hello' });

@@ -88,7 +88,9 @@ export class HttpClient {
         if (redirects === HTTP_LIMITS.redirects) throw refusal(`There were more than ${redirects} redirects`);
         const { host } = hop.url;
         hop = redirected(hop, raw.status, location);
-        if (request.mustDeliverBody && hop.body === undefined)
+        // Unlike 302 and 303, a 301 never means that the request was acted on.
+        const needsBody = request.body !== undefined && (request.mustDeliverBody || raw.status === 301);
+        if (needsBody && hop.body === undefined)
           throw refusal(`${host} redirects with ${raw.status}, which drops the body. Use the address that it leads to`);
       }
     } catch (error) {
