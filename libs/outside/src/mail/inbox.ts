@@ -47,20 +47,23 @@ export async function addToInboxes(sql: Sql, recipients: string[], content: Inbo
 
 const isoTime = (column: string): string => `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
-/** The newest first. `unread` counts the whole inbox. */
+/** The newest first. `unread` counts the whole inbox, in the same statement, so that the two agree. */
 export async function listInbox(sql: Sql, query: z.output<typeof inboxQuerySchema>): Promise<ValueObject> {
-  const rows = await sql.query<[string]>(
-    `SELECT json_build_object('id', id::text, 'createdTime', ${isoTime('created_time')}, 'readTime', ${isoTime('read_time')},
-       'runId', run_id::text, 'sender', sender, 'subject', subject, 'message', message, 'data', data, 'attachments', attachments)
-     FROM headrace.inbox_message
-     WHERE recipient = $1 AND (NOT $2 OR read_time IS NULL) AND ($3::int8 IS NULL OR id < $3) ORDER BY id DESC LIMIT $4`,
+  const rows = await sql.query<[string, string | null]>(
+    `SELECT total.unread, page.json
+     FROM (SELECT count(*) AS unread FROM headrace.inbox_message WHERE recipient = $1 AND read_time IS NULL) total
+     LEFT JOIN (
+       SELECT id, json_build_object('id', id::text, 'createdTime', ${isoTime('created_time')}, 'readTime', ${isoTime('read_time')},
+         'runId', run_id::text, 'sender', sender, 'subject', subject, 'message', message, 'data', data, 'attachments', attachments) AS json
+       FROM headrace.inbox_message
+       WHERE recipient = $1 AND (NOT $2 OR read_time IS NULL) AND ($3::int8 IS NULL OR id < $3) ORDER BY id DESC LIMIT $4
+     ) page ON true ORDER BY page.id DESC`,
     [query.recipient, query.unread, query.before ?? null, query.limit],
   );
-  const [count] = await sql.query(
-    'SELECT count(*) FROM headrace.inbox_message WHERE recipient = $1 AND read_time IS NULL',
-    [query.recipient],
-  );
-  return { unread: Number(count![0]), messages: rows.map(([json]) => parseJson(json)) };
+  return {
+    unread: Number(rows[0]![0]),
+    messages: rows.flatMap(([, json]) => (json === null ? [] : [parseJson(json)])),
+  };
 }
 
 /** Gives the number of messages that were unread. */
