@@ -158,14 +158,13 @@ it('gives each item of a loop its own key, and goes on past a failed call', asyn
 
 it("keeps a row's order, and a concurrency limit, while runs wait", async () => {
   await rig.publish(apiFlow('limited', [hook('call', 'n{{ TriggerParams.n }}')], { sync: false, concurrencyLimit: 2 }));
-  for (const [n, sourceRowId] of [
-    [1, 'a'],
-    [2, 'a'],
-    [3, 'b'],
-    [4, 'c'],
-  ])
-    await rig.fire('limited', { n }, { sourceRowId });
+  const fire = (n, sourceRowId) => rig.fire('limited', { n }, { sourceRowId });
+  await fire(1, 'a');
+  await fire(2, 'a');
+  await fire(3, 'b');
   const [one, three] = [await arrived('/n1'), await arrived('/n3')];
+  // Different rows may start in any order, so the last one is fired only when both slots are taken.
+  await fire(4, 'c');
   three.answer();
   (await arrived('/n4')).answer();
   one.answer();
