@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isBusy, isOutage } from '@app/data';
+import { isOutage } from '@app/data';
 import { FlowError, HeadraceError, type ErrorCode } from '@app/engine';
 import { deserialize, fromJs, serialize, type Value } from '@app/expression';
 import { storeIdempotentReply, takeIdempotencyKey } from '@app/store';
@@ -123,7 +123,7 @@ export class ApiEvents {
     } catch (error) {
       const { execution } = call;
       if (!execution || isOutage(error)) throw error;
-      if (!execution.error || isBusy(error)) execution.fail(error, execution.failedNode);
+      execution.failAfterRollback(error);
       const { services } = this;
       await services.database
         .withConnection((connection) => recordAfterRollback(services, connection, execution))

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isBusy, isOutage } from '@app/data';
 import {
   banOn,
   createContext,
@@ -142,6 +143,11 @@ export class Execution implements Run, RunHost {
     this.endMs = Date.now();
     if ('error' in end) this.fail(end.error, end.node);
     this.span?.end(this.error?.code);
+  }
+
+  /** The run keeps the error it has, unless the database was busy or away: that decides whether it is tried again. */
+  failAfterRollback(thrown: unknown): void {
+    if (!this.error || isBusy(thrown) || isOutage(thrown)) this.fail(thrown, this.failedNode);
   }
 
   /** A failure that came up from another flow keeps that flow's name and message. */

@@ -147,7 +147,7 @@ export class FlowWorker implements Consumer {
 
   /** The attempt has been rolled back. */
   private fail(execution: Execution, error: unknown): Promise<void> {
-    if (!execution.error || isBusy(error)) execution.fail(error, execution.failedNode);
+    execution.failAfterRollback(error);
     return inTransaction(this.services, { lockWaitMs: LOCK_WAIT_MS.caller }, async (unit) => {
       await handleFailure(unit, { execution });
     });

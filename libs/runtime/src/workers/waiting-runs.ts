@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isBusy, isOutage, type Connection } from '@app/data';
+import { isOutage, type Connection } from '@app/data';
 import { HeadraceError, messageOf } from '@app/engine';
 import { finishEvents, isLeased, lockLeased, releaseRow, storeProgress, type StoredEvent } from '@app/store';
 import type { FlowPlan } from '../catalogue/flow-plan.js';
@@ -85,7 +85,7 @@ export class WaitingRuns {
       });
     } catch (error) {
       if (error instanceof HeadraceError && error.code === 'RUN_INTERRUPTED') throw error;
-      if (!execution.error || isBusy(error) || isOutage(error)) execution.fail(error, execution.failedNode);
+      execution.failAfterRollback(error);
       await this.endAfterRollback(execution, event);
     }
   }
